@@ -1,0 +1,29 @@
+// The version, the versioned namespace and the few compiler attributes the library relies on.
+#pragma once
+
+#if __cplusplus < 202002L
+#error "gantry needs C++20: compile with -std=c++20"
+#endif
+
+#define GANTRY_VERSION_MAJOR 0
+#define GANTRY_VERSION_MINOR 1
+#define GANTRY_VERSION_PATCH 0
+
+// Every release has its own symbols, so copies of different versions can share a process.
+#define GANTRY_DETAIL_BEGIN \
+  namespace gantry {        \
+  inline namespace v0_1_0 {
+#define GANTRY_DETAIL_END \
+  }                       \
+  }
+
+// Marks what each shared library must keep to itself: all static data, which would otherwise be
+// merged across libraries and block their unloading, and every function that calls the library's
+// own CUDA runtime or depends on its compiler flags. Types are never hidden, because users' own
+// types may then not hold them without a warning.
+#define GANTRY_DETAIL_LOCAL __attribute__((visibility("hidden")))
+
+// Marks code that only refusals and first launches reach, to keep it out of the launch path.
+#define GANTRY_DETAIL_COLD __attribute__((cold, noinline))
+
+#define GANTRY_DETAIL_INLINE __attribute__((always_inline)) inline

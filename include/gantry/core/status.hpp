@@ -1,0 +1,121 @@
+// The outcome of a call: success, or what was refused, where and why.
+#pragma once
+
+#include <driver_types.h>
+
+#include <gantry/core/shared.hpp>
+#include <gantry/core/text.hpp>
+#include <source_location>
+#include <string>
+#include <string_view>
+
+GANTRY_DETAIL_BEGIN
+
+/// What went wrong. Values never change; later releases may add more.
+enum class errc {
+  ok = 0,
+  invalid_grid = 1,           ///< negative, or past an axis's limit
+  invalid_block = 2,          ///< empty, or more threads than the kernel can have
+  invalid_shared_memory = 3,  ///< more than the device has for this kernel
+  invalid_cluster = 4,        ///< does not divide the grid, or the kernel or device forbids it
+  invalid_value = 5,          ///< a scalar that does not fit its type or breaks its contract
+  null_pointer = 6,           ///< null where the descriptor needs a buffer
+  invalid_pointer = 7,        ///< host, freed or truncated
+  wrong_device = 8,           ///< memory that the stream's device cannot reach
+  misaligned = 9,             ///< an address or stride that is no multiple of what is needed
+  buffer_too_small = 10,      ///< fewer elements or bytes than the kernel will use
+  shape_mismatch = 11,        ///< other extents or strides than the descriptor's
+  invalid_kernel = 12,        ///< not a kernel, or no code for this device
+  unsupported = 13,           ///< the device, the driver or a wrapped library cannot do this
+  no_driver = 14,             ///< no CUDA driver, or no GPU
+  earlier_fault = 15,         ///< earlier work destroyed the context; this call is not the cause
+  cuda_failure = 16,          ///< any other CUDA error; see `cuda_code()`
+};
+
+namespace detail {
+
+/// What a message is about. `argument` counts from 1, and 0 means the call as a whole.
+struct subject {
+  std::string_view kernel = {};
+  std::source_location where = {};
+  int argument = 0;
+  std::string_view parameter = {};
+};
+
+/// Owns all its text, so a failure outlives the library that reported it.
+struct failure final : counted {
+  errc code = errc::ok;
+  cudaError_t cuda_code = cudaSuccess;
+  int argument = 0;
+  unsigned line = 0;
+  std::string kernel, parameter, file, message;
+  std::string reason;  ///< the message without its subject and line
+};
+
+struct status_access;
+
+}  // namespace detail
+
+/// What every `try_` call returns. Success allocates nothing, and copies never throw.
+class [[nodiscard]] status {
+ public:
+  /// Success.
+  status() = default;
+  explicit status(const detail::failure* failure) : failure_(failure) {}
+
+  bool ok() const { return !failure_; }
+  errc code() const { return ok() ? errc::ok : failure_->code; }
+  /// CUDA's own code, or `cudaSuccess` when gantry itself refused the call.
+  cudaError_t cuda_code() const { return ok() ? cudaSuccess : failure_->cuda_code; }
+  /// One sentence for a person; empty on success.
+  std::string message() const { return ok() ? std::string() : failure_->message; }
+  /// The kernel's name.
+  std::string kernel() const { return ok() ? std::string() : failure_->kernel; }
+  /// The refused argument's position, from 1 after the config; 0 if no argument is at fault.
+  int argument() const { return ok() ? 0 : failure_->argument; }
+  /// That parameter's name in the descriptor, if there is one.
+  std::string parameter() const { return ok() ? std::string() : failure_->parameter; }
+  /// The caller's file and line.
+  std::string file() const { return ok() ? std::string() : failure_->file; }
+  unsigned line() const { return ok() ? 0 : failure_->line; }
+
+ private:
+  friend struct detail::status_access;
+  detail::shared<const detail::failure> failure_;
+};
+
+namespace detail {
+
+struct status_access {
+  /// Requires a status that is not ok.
+  static const failure& of(const status& failed) { return *failed.failure_; }
+};
+
+/// Makes "gantry: <kernel>: argument <n> '<name>' <reason> (<file>:<line>)".
+GANTRY_DETAIL_COLD inline status fail(errc code, const subject& about, pieces reason,
+                                      cudaError_t cuda_code = cudaSuccess) {
+  auto* made = new failure;
+  status owner(made);
+  made->code = code;
+  made->cuda_code = cuda_code;
+  made->argument = about.argument;
+  made->line = about.where.line();
+  made->kernel = about.kernel;
+  made->parameter = about.parameter;
+  made->file = about.where.file_name();
+  append(made->reason, reason);
+
+  std::string& message = made->message;
+  append(message, {"gantry: ", about.kernel, about.kernel.empty() ? "" : ": "});
+  if (about.argument != 0) append(message, {"argument ", about.argument, " "});
+  if (!about.parameter.empty()) append(message, {"'", about.parameter, "' "});
+  append(message, {made->reason});
+  if (made->line != 0) {
+    const std::string_view path = made->file;
+    append(message, {" (", path.substr(path.rfind('/') + 1), ":", made->line, ")"});
+  }
+  return owner;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

@@ -1,0 +1,63 @@
+// Builds messages from words and numbers, without iostreams or <format>.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <cstdio>
+#include <gantry/core/platform.hpp>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// One part of a message: text, an integer, a floating value or an address. It borrows its text.
+class piece {
+ public:
+  piece(const char* words) : piece(std::string_view(words)) {}
+  piece(const std::string& words) : piece(std::string_view(words)) {}
+  piece(std::string_view words) : form_(form::text), text_(words.data()), bits_(words.size()) {}
+  piece(const void* address)
+      : form_(form::address), bits_(reinterpret_cast<std::uintptr_t>(address)) {}
+  piece(double value) : form_(form::real), bits_(__builtin_bit_cast(unsigned long long, value)) {}
+  template <std::integral T>
+  piece(T value)
+      : form_(std::is_signed_v<T> ? form::integer : form::natural),
+        bits_(static_cast<unsigned long long>(value)) {}
+
+  void append_to(std::string& out) const {
+    char digits[32] = {};
+    const auto size = sizeof digits;
+    switch (form_) {
+      case form::text: out.append(text_, bits_); return;
+      case form::integer: std::snprintf(digits, size, "%lld", static_cast<long long>(bits_)); break;
+      case form::natural: std::snprintf(digits, size, "%llu", bits_); break;
+      case form::address: std::snprintf(digits, size, "0x%llx", bits_); break;
+      case form::real: std::snprintf(digits, size, "%.12g", __builtin_bit_cast(double, bits_));
+    }
+    out.append(digits);
+  }
+
+ private:
+  enum class form { text, integer, natural, real, address };
+  form form_;
+  const char* text_ = nullptr;
+  unsigned long long bits_;
+};
+
+/// A message is a braced list, so that no template is instantiated for its shape.
+using pieces = std::initializer_list<piece>;
+
+GANTRY_DETAIL_COLD inline void append(std::string& out, pieces parts) {
+  for (const piece& part : parts) part.append_to(out);
+}
+
+GANTRY_DETAIL_COLD inline std::string text(pieces parts) {
+  std::string out;
+  append(out, parts);
+  return out;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
