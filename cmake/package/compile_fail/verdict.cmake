@@ -1,0 +1,56 @@
+# Judges what a compiler printed for a case.
+
+# Sets `said` to the compiler's own words about errors: no echoed source, no warning, and not the
+# source's name, any of which could hold the expected text. Sets `errors` and `length` to the
+# number of errors and of lines.
+function(_gantry_read_diagnostics output source)
+  string(STRIP "${output}" output)
+  string(REPLACE "${source}" "source" output "${output}")
+  _gantry_split_lines(lines "${output}")
+  list(LENGTH lines length)
+
+  set(said "")
+  set(errors 0)
+  set(above_caret FALSE)
+  list(REVERSE lines)
+  foreach(line IN LISTS lines)
+    # gcc and newer clang put a bar before an echo; nvcc and older clang only a caret below it.
+    if(above_caret)
+      set(above_caret FALSE)
+    elseif(line MATCHES "^[ \t~]*\\^[ ~]*$")
+      set(above_caret TRUE)
+    elseif(NOT line MATCHES "^[ 0-9+]* \\|" AND NOT line MATCHES "[0-9)]: warning( #[^:]*)?: ")
+      string(PREPEND said "${line}\n")
+      if(line MATCHES "[0-9)]: (fatal |catastrophic )?error( #[^:]*)?: ")
+        math(EXPR errors "${errors} + 1")
+      endif()
+    endif()
+  endforeach()
+  _gantry_restore_text(said)
+  return(PROPAGATE said errors length)
+endfunction()
+
+# Sets `complaint` to why a compile that ended with `exit` and printed `output` is not the refusal
+# that `patterns`, ONE_ERROR and MAX_LINES ask for, or to nothing if it is.
+function(_gantry_judge exit output patterns)
+  _gantry_read_diagnostics("${output}" "${SOURCE}")
+  set(complaint "")
+  if(exit EQUAL 0)
+    set(complaint "compiled, but must not")
+  elseif(NOT exit MATCHES "^[0-9]+$" OR said MATCHES "internal compiler error|PLEASE submit a bug")
+    set(complaint "crashed the compiler")
+  elseif(ONE_ERROR AND NOT errors EQUAL 1)
+    set(complaint "gave ${errors} errors, but must give one")
+  elseif(NOT MAX_LINES STREQUAL "" AND length GREATER MAX_LINES)
+    set(complaint "gave ${length} lines, but may give ${MAX_LINES}")
+  endif()
+  if(NOT exit EQUAL 0)
+    foreach(pattern IN LISTS patterns)
+      _gantry_restore_text(pattern)
+      if(NOT said MATCHES "${pattern}")
+        set(complaint "failed for another reason: nothing matches '${pattern}'")
+      endif()
+    endforeach()
+  endif()
+  return(PROPAGATE complaint)
+endfunction()
