@@ -1,0 +1,15 @@
+# CUTLASS and its utilities. CUTLASS_ROOT names an install prefix, a checkout or an unpacked wheel.
+gantry_header_dependency(cutlass
+  HEADER cutlass/cutlass.h SUFFIXES cutlass_library/source/include WHEEL nvidia-cutlass==4.2.0.0)
+
+if(include_dir)
+  # An installed CUTLASS has its utilities among the other headers.
+  cmake_path(SET utilities NORMALIZE "${include_dir}/../tools/util/include")
+  if(EXISTS "${utilities}")
+    target_include_directories(gantry_deps::cutlass SYSTEM INTERFACE "${utilities}")
+  endif()
+  target_compile_options(gantry_deps::cutlass INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
+  # Assertions in device code make the SM90 kernels run their MMA instructions one at a time.
+  target_compile_definitions(gantry_deps::cutlass INTERFACE NDEBUG)
+endif()

@@ -1,0 +1,87 @@
+# Finds the dependencies of tests and examples, or gets pinned ones into the build folder.
+option(GANTRY_FETCH "Download the test dependencies that are not installed" ON)
+
+# gantry_find_dependency(<name>)
+#
+# Runs cmake/dependencies/<name>.cmake, once. Afterwards the target gantry_deps::<name> exists if
+# the dependency could be had.
+function(gantry_find_dependency name)
+  get_property(searched GLOBAL PROPERTY gantry_searched_${name})
+  if(NOT searched)
+    set_property(GLOBAL PROPERTY gantry_searched_${name} TRUE)
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../dependencies/${name}.cmake")
+  endif()
+endfunction()
+
+# gantry_header_dependency(<name> HEADER <file> [SUFFIXES <folder>...]
+#                          {WHEEL <requirement> | FETCH <function>})
+#
+# Looks for the header under <NAME>_ROOT if that is set, and only there. Otherwise it looks in the
+# usual prefixes, and then installs the wheel, or calls <function>(<folder>) to fill a folder.
+# Defines gantry_deps::<name> and sets `include_dir`, or sets that to a false value.
+function(gantry_header_dependency name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;WHEEL;FETCH" "SUFFIXES")
+  string(TOUPPER "${name}_ROOT" root_variable)
+  set(root "$ENV{${root_variable}}")
+  if(${root_variable})
+    set(root "${${root_variable}}")
+  endif()
+  set(search found "${arg_HEADER}" PATH_SUFFIXES include ${arg_SUFFIXES} NO_CACHE)
+
+  set(found NOTFOUND)
+  if(root)
+    find_path(${search} PATHS "${root}" NO_DEFAULT_PATH)
+    if(NOT found)
+      message(FATAL_ERROR "${root_variable} is '${root}', which has no usable ${arg_HEADER}")
+    endif()
+  else()
+    set(folder "${PROJECT_BINARY_DIR}/_deps/${name}")
+    find_path(${search} HINTS ENV CONDA_PREFIX PATHS "${folder}")
+    # A failed download is not tried again at each configure; the run scripts clear this mark.
+    if(NOT found AND GANTRY_FETCH AND NOT GANTRY_UNAVAILABLE_${name})
+      message(STATUS "gantry: ${name} is not installed; getting it into ${folder}")
+      file(REMOVE_RECURSE "${folder}" "${folder}.part")
+      file(MAKE_DIRECTORY "${folder}.part")
+      if(arg_WHEEL)
+        _gantry_install_wheel("${folder}.part" "${arg_WHEEL}")
+      else()
+        cmake_language(CALL ${arg_FETCH} "${folder}.part")
+      endif()
+      file(RENAME "${folder}.part" "${folder}")
+      find_path(${search} PATHS "${folder}" NO_DEFAULT_PATH)
+      if(NOT found)
+        set(GANTRY_UNAVAILABLE_${name} TRUE CACHE INTERNAL "")
+      endif()
+    endif()
+  endif()
+
+  if(found)
+    message(STATUS "gantry: using ${name} in ${found}")
+    add_library(gantry_deps::${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(gantry_deps::${name} SYSTEM INTERFACE "${found}")
+  else()
+    message(STATUS "gantry: ${name} is not available; set ${root_variable} to use a copy of it")
+  endif()
+  set(include_dir "${found}" PARENT_SCOPE)
+endfunction()
+
+# Runs a package manager, and prints its last words if it fails. Sets `fetched`.
+function(_gantry_run_fetcher folder)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${folder}" TIMEOUT 300
+    RESULT_VARIABLE exit OUTPUT_QUIET ERROR_VARIABLE errors ERROR_STRIP_TRAILING_WHITESPACE)
+  set(fetched TRUE)
+  if(NOT exit EQUAL 0)
+    set(fetched FALSE)
+    string(REGEX MATCH "[^\n]+$" reason "${exit}\n${errors}")
+    message(STATUS "gantry: ${ARGV1} failed: ${reason}")
+  endif()
+  return(PROPAGATE fetched)
+endfunction()
+
+function(_gantry_install_wheel folder requirement)
+  message(STATUS "gantry: pip install ${requirement}")
+  # With no network, pip's default retries would stall the configure step for minutes.
+  _gantry_run_fetcher("${folder}" python3 -m pip install --quiet --disable-pip-version-check
+    --no-deps --no-compile --only-binary=:all: --retries=0 --timeout=15 "--target=${folder}"
+    "${requirement}")
+endfunction()

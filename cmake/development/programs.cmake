@@ -1,0 +1,76 @@
+# Helpers that build gantry's own programs and register them with CTest.
+set(GANTRY_GPU_LAUNCHER "${CMAKE_CURRENT_LIST_DIR}/run_on_gpu.sh")
+
+# Adds a test that CTest reports as Skipped, so that what was not built stays in sight.
+function(gantry_add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endfunction()
+
+# gantry_add_program(<target> [SOURCES <file>...] [LIBRARIES <target>...] [NEEDS <dependency>...]
+#                    [SM90] [UNOPTIMIZED])
+#
+# Builds an executable against gantry, with its warnings, from SOURCES or else from every .cu and
+# .cpp file in the current folder. With no build type it is compiled with -O2, unless UNOPTIMIZED.
+# If a dependency is missing, or SM90 is given without GANTRY_SM90_TESTS, there is no target and a
+# skipped test of that name says why.
+function(gantry_add_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SM90;UNOPTIMIZED" "" "SOURCES;LIBRARIES;NEEDS")
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "${target}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(arg_SM90 AND NOT GANTRY_SM90_TESTS)
+    gantry_add_skipped_test(${target} "configure with -DGANTRY_SM90_TESTS=ON")
+    return()
+  endif()
+  foreach(dependency IN LISTS arg_NEEDS)
+    gantry_find_dependency(${dependency})
+    if(NOT TARGET gantry_deps::${dependency})
+      gantry_add_skipped_test(${target} "needs ${dependency}")
+      return()
+    endif()
+    list(APPEND arg_LIBRARIES gantry_deps::${dependency})
+  endforeach()
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cu *.cpp)
+  endif()
+
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE gantry::gantry gantry_warnings ${arg_LIBRARIES})
+  if(NOT arg_UNOPTIMIZED)
+    target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2>")
+  endif()
+  if(arg_SM90)
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES 90a-real)
+  endif()
+endfunction()
+
+# gantry_add_gpu_run(<name> <command> [<argument>...])
+#
+# Adds a test, labelled gpu, of a program that exits with 77 when there is no GPU.
+function(gantry_add_gpu_run name)
+  add_test(NAME ${name} COMMAND sh "${GANTRY_GPU_LAUNCHER}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endfunction()
+
+# gantry_add_example(<name> [<argument of gantry_add_program>...])
+#
+# Builds bin/<name>, as the target example.<name>, and runs it as the test of that name.
+function(gantry_add_example name)
+  gantry_add_program(example.${name} ${ARGN})
+  if(TARGET example.${name})
+    set_target_properties(example.${name} PROPERTIES
+      OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    gantry_add_gpu_run(example.${name} "$<TARGET_FILE:example.${name}>")
+  endif()
+  set_property(TEST example.${name} APPEND PROPERTY LABELS example)
+endfunction()
+
+# Adds every subfolder that has a CMakeLists.txt.
+function(gantry_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()

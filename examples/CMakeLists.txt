@@ -1,0 +1,18 @@
+# Each folder is an example. One without a CMakeLists.txt is a single program of all its sources.
+set(GANTRY_EXAMPLES "" CACHE STRING "The examples to build; all of them if empty")
+
+set(examples ${GANTRY_EXAMPLES})
+if(NOT examples)
+  file(GLOB examples CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
+endif()
+foreach(example IN LISTS examples)
+  file(GLOB own_list CONFIGURE_DEPENDS ${example}/CMakeLists.txt)
+  file(GLOB sources CONFIGURE_DEPENDS ${example}/*.cu ${example}/*.cpp)
+  if(own_list)
+    add_subdirectory(${example})
+  elseif(sources)
+    gantry_add_example(${example} SOURCES ${sources})
+  elseif(GANTRY_EXAMPLES)
+    message(FATAL_ERROR "GANTRY_EXAMPLES names '${example}', which is not an example")
+  endif()
+endforeach()

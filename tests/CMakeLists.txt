@@ -1,0 +1,11 @@
+gantry_find_dependency(doctest)
+if(NOT TARGET gantry_deps::doctest)
+  message(FATAL_ERROR
+    "The tests need doctest: install it, set DOCTEST_ROOT, or pass -DGANTRY_BUILD_TESTS=OFF")
+endif()
+
+# Lets any test write #include "support/<name>.hpp".
+include_directories(.)
+include("${PROJECT_SOURCE_DIR}/cmake/development/doctest_programs.cmake")
+
+gantry_add_subdirectories()

@@ -1,0 +1,7 @@
+# Tests that run on a GPU. nvcc builds the .cu files, and the plain C++ compiler the .cpp files.
+file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp)
+if(sources)
+  gantry_add_gpu_test(core SOURCES ${sources})
+endif()
+
+gantry_add_subdirectories()
