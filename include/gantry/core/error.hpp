@@ -1,4 +1,5 @@
-// The exception that every throwing call throws, and the result of a `try_` call that makes a value.
+// The exception that every throwing call throws, and the result of a `try_` call that makes a
+// value.
 #pragma once
 
 #include <cstdio>
@@ -42,16 +43,16 @@ GANTRY_DETAIL_LOCAL inline void require(const status& outcome) {
 template <class T>
 class [[nodiscard]] result : public status {
  public:
-  result(T made) : holds_(true) { new (&value_) T(std::move(made)); }
+  result(const T& made) : holds_(true) { new (&value_) T(made); }
+  result(T&& made) : holds_(true) { new (&value_) T(std::move(made)); }
   /// Requires a status that is not ok.
   result(status failed) : status(std::move(failed)) {}
   result(result&& other) noexcept : status(static_cast<const status&>(other)) { take(other); }
-  result& operator=(result&& other) noexcept {
-    if (this == &other) return *this;
+  void operator=(result&& other) noexcept {  // NOLINT(misc-unconventional-assign-operator)
+    if (this == &other) return;
     clear();
-    status::operator=(static_cast<const status&>(other));
+    status::operator=(other);
     take(other);
-    return *this;
   }
   ~result() { clear(); }
 

@@ -45,21 +45,29 @@ class lock {
   pthread_mutex_t* handle_;
 };
 
-/// The base of whatever `shared` owns.
+/// The base of whatever `shared` owns. It has no virtual table, which would tie an object to the
+/// library that made it.
 class counted {
  public:
   counted() = default;
   counted(const counted&) = delete;
   counted& operator=(const counted&) = delete;
-  virtual ~counted() = default;
 
   void retain() const { owners_.add(1); }
-  GANTRY_DETAIL_COLD void release() const {
-    if (owners_.add(-1) == 0) delete this;
-  }
+  /// Whether that was the last owner.
+  bool release() const { return owners_.add(-1) == 0; }
+
+ protected:
+  ~counted() = default;
 
  private:
   mutable atomic<long> owners_;
+};
+
+/// Something of any type that a launcher keeps alive, such as the module that holds its kernel.
+class resource : public counted {
+ public:
+  virtual ~resource() = default;
 };
 
 /// A counted reference. An empty one is a constant, and costs nothing to make or destroy.
@@ -78,7 +86,7 @@ class shared {
     return *this;
   }
   constexpr ~shared() {
-    if (object_ != nullptr) object_->release();
+    if (object_ != nullptr) drop(object_);
   }
 
   constexpr T* get() const { return object_; }
@@ -87,6 +95,10 @@ class shared {
   constexpr explicit operator bool() const { return object_ != nullptr; }
 
  private:
+  GANTRY_DETAIL_COLD static void drop(T* object) {
+    if (object->release()) delete object;
+  }
+
   T* object_ = nullptr;
 };
 

@@ -30,11 +30,20 @@ class piece {
     char digits[32] = {};
     const auto size = sizeof digits;
     switch (form_) {
-      case form::text: out.append(text_, bits_); return;
-      case form::integer: std::snprintf(digits, size, "%lld", static_cast<long long>(bits_)); break;
-      case form::natural: std::snprintf(digits, size, "%llu", bits_); break;
-      case form::address: std::snprintf(digits, size, "0x%llx", bits_); break;
-      case form::real: std::snprintf(digits, size, "%.12g", __builtin_bit_cast(double, bits_));
+      case form::text:
+        out.append(text_, bits_);
+        return;
+      case form::integer:
+        std::snprintf(digits, size, "%lld", static_cast<long long>(bits_));
+        break;
+      case form::natural:
+        std::snprintf(digits, size, "%llu", bits_);
+        break;
+      case form::address:
+        std::snprintf(digits, size, "0x%llx", bits_);
+        break;
+      case form::real:
+        std::snprintf(digits, size, "%.12g", __builtin_bit_cast(double, bits_));
     }
     out.append(digits);
   }

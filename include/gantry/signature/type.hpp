@@ -140,7 +140,8 @@ template <class T>
 consteval type_description describe_type() {
   const type_description* pointee = nullptr;
   if constexpr (data_pointer<T>) pointee = &type_of<std::remove_pointer_t<canonical<T>>>;
-  return {kind_of<T>(), std::is_const_v<T>, size_of<T>(), alignment_of<T>(), pointee, spell_type<T>};
+  return {kind_of<T>(), std::is_const_v<T>, size_of<T>(), alignment_of<T>(),
+          pointee,      spell_type<T>};
 }
 
 }  // namespace detail

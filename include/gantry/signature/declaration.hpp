@@ -1,0 +1,137 @@
+// Reads one parameter's tags into plain data, noting the first mistake among them.
+#pragma once
+
+#include <gantry/signature/signature.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// What can be wrong with a descriptor in itself. describe.hpp has a sentence for each.
+enum class flaw {
+  none,
+  bad_name,
+  repeated_name,
+  const_output,
+  unknown_contract,
+  repeated_contract,
+  needs_buffer,
+  needs_integer,
+  bad_alignment,
+  bad_bounds,
+  bad_passed_as,
+  bad_rank,
+  bad_extent,
+  name_is_no_integer,
+  lone_dimension,
+  too_many_names,
+};
+
+/// A parameter whose extents are still text.
+struct declaration {
+  parameter_description description;
+  contract shape = {.rank = -1};
+  contract strides = {.rank = -1};
+  const char* bytes = nullptr;
+  unsigned contracts_seen = 0;
+  flaw first_flaw = flaw::none;
+
+  constexpr void expect(bool holds, flaw otherwise) {
+    if (!holds && first_flaw == flaw::none) first_flaw = otherwise;
+  }
+};
+
+/// Admits a contract once, and only on the kind of parameter that it is about.
+constexpr void admit_contract(declaration& to, contract_kind kind) {
+  const role what = to.description.what;
+  if (kind == contract_kind::multiple_of || kind == contract_kind::in_range) {
+    to.expect(is_integer(to.description.type->kind), flaw::needs_integer);
+  } else if (kind == contract_kind::nullable) {
+    to.expect(what != role::scalar, flaw::needs_buffer);
+  } else if (kind != contract_kind::passed_as) {
+    to.expect(kind != contract_kind::unknown, flaw::unknown_contract);
+    to.expect(is_buffer(what), flaw::needs_buffer);
+  }
+  const unsigned bit = 1U << static_cast<int>(kind);
+  to.expect((to.contracts_seen & bit) == 0, flaw::repeated_contract);
+  to.contracts_seen |= bit;
+}
+
+constexpr void declare(declaration& to, const contract& tag) {
+  admit_contract(to, tag.kind);
+  to.expect(tag.rank <= max_rank, flaw::bad_rank);
+  if (to.first_flaw != flaw::none) return;
+  parameter_description& parameter = to.description;
+  switch (tag.kind) {
+    case contract_kind::shape:
+      to.shape = tag;
+      break;
+    case contract_kind::strides:
+      to.strides = tag;
+      break;
+    case contract_kind::bytes:
+      to.bytes = tag.extents[0];
+      break;
+    case contract_kind::nullable:
+      parameter.nullable = true;
+      break;
+    case contract_kind::index32:
+      parameter.index32 = true;
+      break;
+    case contract_kind::aligned:
+      to.expect(tag.first > 0 && tag.first <= UINT32_MAX && (tag.first & (tag.first - 1)) == 0,
+                flaw::bad_alignment);
+      if (tag.first > parameter.alignment) {
+        parameter.alignment = static_cast<std::uint32_t>(tag.first);
+      }
+      break;
+    case contract_kind::multiple_of:
+      to.expect(tag.first > 0, flaw::bad_bounds);
+      parameter.multiple_of = static_cast<std::uint64_t>(tag.first);
+      break;
+    case contract_kind::in_range:
+      to.expect(tag.first <= tag.second, flaw::bad_bounds);
+      parameter.has_range = true;
+      parameter.lowest = tag.first;
+      parameter.highest = tag.second;
+      break;
+    case contract_kind::passed_as:
+      to.expect(parameter.passed_as->size == parameter.type->size &&
+                    is_real(parameter.passed_as->kind) == is_real(parameter.type->kind),
+                flaw::bad_passed_as);
+      break;
+    case contract_kind::unknown:
+      break;
+  }
+}
+
+template <class Tag>
+consteval contract contract_of() {
+  if constexpr (requires { Tag::detail_contract(); }) return Tag::detail_contract();
+  return {};
+}
+
+template <class Parameter, class... Contracts>
+consteval declaration declaration_of(list<Contracts...>) {
+  using type = typename Parameter::type;
+  declaration made;
+  parameter_description& parameter = made.description;
+  parameter.what = Parameter::what;
+  parameter.name = Parameter::name();
+  parameter.type = &type_of<type>;
+  parameter.passed_as = &type_of<typename Parameter::callee_type>;
+  if constexpr (is_buffer(Parameter::what)) {
+    using element = std::remove_pointer_t<type>;
+    constexpr bool written = Parameter::what == role::out || Parameter::what == role::inout;
+    made.expect(!written || !std::is_const_v<element>, flaw::const_output);
+    parameter.alignment = alignment_of<element>();
+    parameter.nullable = Parameter::what == role::pointer;
+  }
+  (declare(made, contract_of<Contracts>()), ...);
+  const bool has_both = made.shape.rank >= 0 && made.strides.rank >= 0;
+  made.expect(!has_both || made.shape.rank == made.strides.rank, flaw::bad_rank);
+  parameter.rank = made.shape.rank >= 0 ? made.shape.rank : made.strides.rank;
+  return made;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

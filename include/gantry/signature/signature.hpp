@@ -1,0 +1,128 @@
+// Descriptors: a list of named parameters that says more than a C prototype can.
+#pragma once
+
+#include <driver_types.h>
+
+#include <gantry/signature/contracts.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+template <class... T>
+struct list {
+  static constexpr int size = sizeof...(T);
+};
+
+template <class T, class... Contracts>
+struct prototype_type {
+  using type = T;
+};
+template <class T, class U, class... Rest>
+struct prototype_type<T, passed_as<U>, Rest...> {
+  using type = U;
+};
+template <class T, class First, class... Rest>
+struct prototype_type<T, First, Rest...> : prototype_type<T, Rest...> {};
+
+template <role What, fixed_string Name, class T, class... Contracts>
+struct parameter {
+  using type = T;
+  using callee_type = typename prototype_type<T, Contracts...>::type;
+  using contracts = list<Contracts...>;
+  static constexpr role what = What;
+  static constexpr std::string_view name() { return stored<Name>.view(); }
+};
+
+/// A parameter of a function type.
+template <class T>
+struct plain : parameter<data_pointer<T> ? role::pointer : role::scalar, "", T> {};
+
+}  // namespace detail
+
+/// A device buffer of `T` that the kernel reads.
+template <detail::fixed_string Name, class T, class... Contracts>
+struct in : detail::parameter<detail::role::in, Name, const T*, Contracts...> {};
+
+/// A device buffer of `T` that the kernel writes.
+template <detail::fixed_string Name, class T, class... Contracts>
+struct out : detail::parameter<detail::role::out, Name, T*, Contracts...> {};
+
+/// A device buffer of `T` that the kernel reads and writes.
+template <detail::fixed_string Name, class T, class... Contracts>
+struct inout : detail::parameter<detail::role::inout, Name, T*, Contracts...> {};
+
+/// Anything passed by value: a number, an enum, a struct, a tensor map or a function pointer.
+template <detail::fixed_string Name, class T, class... Contracts>
+struct scalar : detail::parameter<detail::role::scalar, Name, std::remove_cv_t<T>, Contracts...> {};
+
+/// A `T*` to host memory, writable unless `T` is const. For host functions only.
+template <detail::fixed_string Name, class T, class... Contracts>
+struct host : detail::parameter<detail::role::host, Name, T*, Contracts...> {};
+
+/// Where a host function takes its stream. It is filled from the call's first argument.
+struct stream_slot {
+  using callee_type = cudaStream_t;
+};
+
+/// A host function's result; `void` when left out.
+template <class T>
+struct returns {};
+
+/// A descriptor: the parameters in the callee's order.
+template <class... Entries>
+struct signature {};
+
+namespace detail {
+
+template <class T>
+concept parameter_entry = requires { typename T::contracts; };
+
+/// A signature taken apart: what a caller passes, and what the callee's prototype says.
+template <class Parameters, class CalleeTypes, class Result, int StreamPosition, bool WellFormed>
+struct parts {
+  using parameters = Parameters;
+  using callee_types = CalleeTypes;
+  using result = Result;
+  static constexpr int stream_position = StreamPosition;
+  static constexpr bool well_formed = WellFormed;
+};
+
+// A fold over these adds one entry at a time, without recursion. They are never called.
+template <class... P, class... C, class R, int S, bool Ok, class Entry>
+auto operator+(parts<list<P...>, list<C...>, R, S, Ok>, list<Entry>) {
+  if constexpr (parameter_entry<Entry>) {
+    return parts<list<P..., Entry>, list<C..., typename Entry::callee_type>, R, S, Ok>{};
+  } else if constexpr (std::is_same_v<Entry, stream_slot>) {
+    return parts<list<P...>, list<C..., cudaStream_t>, R, sizeof...(C), (Ok && S < 0)>{};
+  } else {
+    return parts<list<P...>, list<C...>, R, S, false>{};
+  }
+}
+template <class P, class C, class R, int S, bool Ok, class T>
+parts<P, C, T, S, (Ok && std::is_void_v<R>)> operator+(parts<P, C, R, S, Ok>, list<returns<T>>);
+
+template <class Signature>
+struct parts_of : parts<list<>, list<>, void, -1, false> {};
+template <class R, class... T, bool Noexcept>
+struct parts_of<R(T...) noexcept(Noexcept)> : parts<list<plain<T>...>, list<T...>, R, -1, true> {};
+template <class... Entries>
+struct parts_of<signature<Entries...>>
+    : decltype((parts<list<>, list<>, void, -1, true>{} + ... + list<Entries>{})) {};
+
+template <class Signature>
+using parameters_of = typename parts_of<Signature>::parameters;
+
+template <int Index, class First, class... Rest>
+auto pick(list<First, Rest...>) {
+  if constexpr (Index == 0) {
+    return std::type_identity<First>{};
+  } else {
+    return pick<Index - 1>(list<Rest...>{});
+  }
+}
+/// Only diagnostics use this, so its cost falls on programs that do not compile anyway.
+template <int Index, class List>
+using nth = typename decltype(pick<Index>(List{}))::type;
+
+}  // namespace detail
+GANTRY_DETAIL_END
