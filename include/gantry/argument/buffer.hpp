@@ -1,0 +1,95 @@
+// What the checks see of a buffer argument, whatever the caller passed.
+#pragma once
+
+#include <cstdint>
+#include <gantry/core/arithmetic.hpp>
+#include <gantry/driver/memory.hpp>
+#include <gantry/signature/description.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// A size that nobody has stated. No saturated result equals it.
+GANTRY_DETAIL_LOCAL inline constexpr std::int64_t unstated = INT64_MIN;
+
+/// The elements that a buffer spans, counted from its address.
+struct footprint {
+  std::int64_t ahead = unstated;  ///< 0 if the buffer is empty; negative if its size was
+  std::int64_t behind = 0;        ///< only negative strides reach here
+
+  /// Adds an axis to a footprint that began as one element.
+  constexpr void extend(std::int64_t extent, std::int64_t stride) {
+    const std::int64_t step = saturated_product(extent - 1, stride);
+    if (step < 0) behind = saturated_sum(behind, -step);
+    if (step > 0) ahead = saturated_sum(ahead, step);
+  }
+};
+
+/// The address comes first, so a pointer to this is also what the driver needs as the parameter.
+struct buffer_argument {
+  std::uintptr_t address = 0;
+  footprint span = {};
+  std::int64_t element_size = 1;
+  int rank = -1;  ///< if not -1, this is a `tensor_argument`
+  bool dense = true;
+  allocation memory = {};
+};
+
+struct tensor_argument : buffer_argument {
+  std::int64_t extents[max_rank];
+  std::int64_t strides[max_rank];
+};
+
+/// Elements of `void` and of types that are only declared count as bytes.
+template <class T>
+GANTRY_DETAIL_INLINE buffer_argument buffer_at(T* pointer, std::int64_t length = unstated) {
+  constexpr std::int64_t size = size_of<T>() == 0 ? 1 : size_of<T>();
+  return {reinterpret_cast<std::uintptr_t>(pointer), {length}, size};
+}
+
+/// Asks the driver once. Any failure leaves the memory unknown, for a launch to ask again.
+inline buffer_argument located(buffer_argument buffer) {
+  if (buffer.address == 0) return buffer;
+  static_cast<void>(find_allocation(driver(), buffer.address, buffer.memory));
+  return buffer;
+}
+
+/// An axis with no second element is never stepped along, so its stride means nothing.
+constexpr bool stride_matters(const tensor_argument& tensor, int axis) {
+  return tensor.extents[axis] > 1 && tensor.span.ahead != 0;
+}
+
+/// Fills in the row-major strides of a tensor's extents.
+constexpr void set_dense_strides(tensor_argument& tensor) {
+  std::int64_t stride = 1;
+  for (int axis = tensor.rank - 1; axis >= 0; --axis) {
+    tensor.strides[axis] = stride;
+    stride = saturated_product(stride, tensor.extents[axis]);
+  }
+}
+
+/// Works out the footprint and density of a tensor's extents and strides.
+constexpr void measure(tensor_argument& tensor) {
+  tensor.span = {1};
+  tensor.dense = true;
+  bool empty = false;
+  std::int64_t dense_stride = 1;
+  for (int axis = tensor.rank - 1; axis >= 0; --axis) {
+    const std::int64_t extent = tensor.extents[axis];
+    if (extent < 0) {
+      tensor.span = {larger(extent, -too_large)};
+      return;
+    }
+    empty = empty || extent == 0;
+    if (extent != 1 && tensor.strides[axis] != dense_stride) tensor.dense = false;
+    tensor.span.extend(extent, tensor.strides[axis]);
+    dense_stride = saturated_product(dense_stride, extent);
+  }
+  if (empty) {
+    tensor.span = {0};
+    tensor.dense = true;
+  }
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

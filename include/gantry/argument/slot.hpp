@@ -1,0 +1,136 @@
+// The parameter types of a launcher's call operator. Each converts one argument, and gives the
+// one pointer through which both the checks and the driver read it.
+#pragma once
+
+#include <gantry/argument/verdict.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+template <class Given, class Parameter>
+concept passes_for = verdict_of<Parameter, Given> == verdict::passes;
+
+/// The argument itself, without `named` or `narrow`.
+template <class Given>
+GANTRY_DETAIL_INLINE constexpr auto& unwrapped(Given& given) {
+  if constexpr (is_named<Given> || is_narrowed<std::remove_cv_t<Given>>) {
+    return unwrapped(given.value);
+  } else {
+    return given;
+  }
+}
+
+/// Not constexpr, so that reaching it stops compilation with its name as the message.
+inline void this_constant_does_not_fit_the_parameter() {}
+
+template <class Parameter>
+class number_slot {
+ public:
+  template <passes_for<Parameter> Given>
+  GANTRY_DETAIL_INLINE constexpr number_slot(Given given) : number_(from(unwrapped(given))) {}
+
+  /// A run-time value that fails here, as "not a constant expression", needs `gantry::narrow`.
+  template <class Given>
+    requires(verdict_of<Parameter, Given> == verdict::if_constant)
+  consteval number_slot(Given must_be_constant_or_use_gantry_narrow)
+      : number_(from(unwrapped(must_be_constant_or_use_gantry_narrow))) {
+    const conversion made = convert(number_.given_bits, number_.given_format, wanted());
+    if (made.overflowed || (made.rounded && is_integer(number_.given_format.kind))) {
+      this_constant_does_not_fit_the_parameter();
+    }
+  }
+
+  const void* pointer() const { return &number_; }
+
+ private:
+  static consteval number_format wanted() { return format_of<typename Parameter::type>(); }
+
+  template <class T>
+  GANTRY_DETAIL_INLINE static constexpr number_argument from(T value) {
+    return make_number(bits_of(value), format_of<T>(), wanted());
+  }
+
+  number_argument number_;
+};
+
+/// For bools, enums and function pointers.
+template <class Parameter>
+class value_slot {
+ public:
+  template <passes_for<Parameter> Given>
+  value_slot(Given given) : value_(unwrapped(given)) {}
+
+  const void* pointer() const { return &value_; }
+
+ private:
+  typename Parameter::type value_;
+};
+
+template <class Parameter>
+class buffer_slot {
+ public:
+  template <passes_for<Parameter> Given>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint excludes a slot
+  GANTRY_DETAIL_INLINE buffer_slot(Given&& given) {
+    auto& buffer = unwrapped(given);
+    using type = std::remove_reference_t<decltype(buffer)>;
+    if constexpr (adapted<type>) {
+      keep(buffer_traits<std::remove_cv_t<type>>::view(buffer));
+    } else if constexpr (std::is_class_v<type>) {
+      argument_ = &argument_of(buffer);
+    } else {
+      keep(buffer);
+    }
+  }
+  buffer_slot(const buffer_slot&) = delete;
+  buffer_slot& operator=(const buffer_slot&) = delete;
+
+  const void* pointer() const { return argument_; }
+
+ private:
+  template <class Buffer>
+  GANTRY_DETAIL_INLINE void keep(const Buffer& buffer) {
+    if constexpr (std::is_null_pointer_v<Buffer>) {
+      argument_ = new (storage_) buffer_argument;
+    } else if constexpr (std::is_pointer_v<Buffer>) {
+      argument_ = new (storage_) buffer_argument(buffer_at(buffer));
+    } else {
+      argument_ = new (storage_) auto(argument_of(buffer));
+    }
+  }
+
+  /// A view is read where it is; only raw pointers and adapted types are stored here.
+  const buffer_argument* argument_;
+  alignas(tensor_argument) unsigned char storage_[sizeof(tensor_argument)];
+};
+
+template <class Parameter>
+consteval auto choose_slot() {
+  using type = typename Parameter::type;
+  if constexpr (is_buffer(Parameter::what)) {
+    return std::type_identity<buffer_slot<Parameter>>{};
+  } else if constexpr (number_type<type>) {
+    return std::type_identity<number_slot<Parameter>>{};
+  } else if constexpr (record<type>) {
+    using chosen = std::conditional_t<passable_by_value<type>::value, type, value_slot<Parameter>>;
+    return std::type_identity<chosen>{};
+  } else {
+    return std::type_identity<value_slot<Parameter>>{};
+  }
+}
+
+/// A struct is its own slot: the driver copies it from where the caller has it, at any alignment.
+template <class Parameter>
+using slot = typename decltype(choose_slot<Parameter>())::type;
+
+template <class Parameter>
+GANTRY_DETAIL_INLINE void* pointer_to(const slot<Parameter>& argument) {
+  if constexpr (std::is_same_v<slot<Parameter>, typename Parameter::type>) {
+    return const_cast<slot<Parameter>*>(__builtin_addressof(argument));
+  } else {
+    return const_cast<void*>(argument.pointer());
+  }
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

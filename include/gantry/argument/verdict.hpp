@@ -1,0 +1,157 @@
+// Decides, from types alone, whether an argument may be passed for a parameter.
+#pragma once
+
+#include <gantry/argument/device_buffer.hpp>
+#include <gantry/argument/number.hpp>
+#include <gantry/argument/wrappers.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// All after `if_constant` are refusals, and refusal.hpp has a sentence for each.
+enum class verdict {
+  passes,
+  if_constant,
+  needs_narrow,
+  not_a_number,
+  only_itself,
+  other_type,
+  not_copyable,
+  integer_for_pointer,
+  array_for_pointer,
+  container_for_pointer,
+  not_a_buffer,
+  void_for_typed,
+  other_element,
+  loses_const,
+  forbids_null,
+  other_rank,
+  other_name,
+};
+
+/// What a buffer argument holds. `Rank` is -1 for all but tensor views.
+template <class T, int Rank = -1>
+struct elements {
+  using type = T;
+  static constexpr int rank = Rank;
+};
+template <class T>
+elements<T> elements_of(T*);
+template <class T, class Argument, int Rank>
+elements<T, Rank> elements_of(const view<T, Argument, Rank>&);
+template <class T>
+elements<T> elements_of(device_buffer<T>&);
+template <class T>
+elements<const T> elements_of(const device_buffer<T>&);
+
+template <class Given>
+concept adapted = requires(Given& given) { buffer_traits<std::remove_cv_t<Given>>::view(given); };
+
+template <class Parameter>
+consteval int rank_of() {
+  return declaration_of<Parameter>(typename Parameter::contracts{}).description.rank;
+}
+
+template <class Parameter, class Given>
+consteval verdict judge_buffer() {
+  using wanted = std::remove_pointer_t<typename Parameter::type>;
+  if constexpr (adapted<Given>) {
+    using traits = buffer_traits<std::remove_cv_t<Given>>;
+    using made = decltype(traits::view(std::declval<Given&>()));
+    return judge_buffer<Parameter, std::remove_reference_t<made>>();
+  } else if constexpr (std::is_null_pointer_v<Given>) {
+    constexpr declaration declared = declaration_of<Parameter>(typename Parameter::contracts{});
+    return declared.description.nullable ? verdict::passes : verdict::forbids_null;
+  } else if constexpr (std::is_array_v<Given>) {
+    return verdict::array_for_pointer;
+  } else if constexpr (std::is_integral_v<Given>) {
+    return verdict::integer_for_pointer;
+  } else if constexpr (requires(Given& given) { detail::elements_of(given); }) {
+    using held = decltype(detail::elements_of(std::declval<Given&>()));
+    using element = typename held::type;
+    if (std::is_function_v<element>) return verdict::not_a_buffer;
+    if (!same_elements<element, wanted>) {
+      return std::is_void_v<element> ? verdict::void_for_typed : verdict::other_element;
+    }
+    if (!usable_as<element, wanted>) return verdict::loses_const;
+    if constexpr (held::rank >= 0) {
+      constexpr int rank = rank_of<Parameter>();
+      if (rank >= 0 && rank != held::rank) return verdict::other_rank;
+    }
+    return verdict::passes;
+  } else if constexpr (requires(Given& given) { given.begin(); }) {
+    return verdict::container_for_pointer;
+  } else {
+    return verdict::not_a_buffer;
+  }
+}
+
+constexpr verdict judge_number(number_format from, number_format to) {
+  if (from.kind == type_kind::boolean || from.kind == type_kind::enumeration) {
+    return verdict::only_itself;
+  }
+  if (!is_number(from.kind)) return verdict::not_a_number;
+  if (is_integer(from.kind)) {
+    return is_integer(to.kind) && from.size <= to.size ? verdict::passes : verdict::if_constant;
+  }
+  if (is_integer(to.kind)) return verdict::needs_narrow;
+  if (from == to || from.size < to.size) return verdict::passes;
+  return to.size == 4 ? verdict::if_constant : verdict::needs_narrow;
+}
+
+template <class T>
+GANTRY_DETAIL_LOCAL inline constexpr bool is_narrowed = false;
+template <class T>
+GANTRY_DETAIL_LOCAL inline constexpr bool is_narrowed<narrowed<T>> = true;
+
+/// A struct or union that is not itself a number, as `__half` is.
+template <class T>
+concept record = (std::is_class_v<T> || std::is_union_v<T>) && !number_type<T>;
+
+template <class Wanted, class Given>
+consteval verdict judge_value() {
+  using bare = std::remove_cv_t<Given>;
+  if constexpr (number_type<Wanted> && is_narrowed<bare>) {
+    const verdict plain = judge_value<Wanted, decltype(bare::value)>();
+    return plain == verdict::if_constant || plain == verdict::needs_narrow ? verdict::passes
+                                                                           : plain;
+  } else if constexpr (number_type<Wanted>) {
+    constexpr verdict plain = judge_number(format_of<bare>(), format_of<Wanted>());
+    // Only a built-in number can be read at compile time.
+    const bool readable = std::is_arithmetic_v<bare>;
+    return plain == verdict::if_constant && !readable ? verdict::needs_narrow : plain;
+  } else if constexpr (record<Wanted>) {
+    if (!passable_by_value<Wanted>::value) return verdict::not_copyable;
+    if (!std::is_convertible_v<Given&, const Wanted&>) return verdict::other_type;
+    // Braces refuse a lossy conversion on the way into a constructor such as dim3(unsigned).
+    const bool lossy = std::is_arithmetic_v<bare> && !requires(Given& given) { Wanted{given}; };
+    return lossy ? verdict::other_type : verdict::passes;
+  } else if constexpr (std::is_pointer_v<Wanted>) {
+    const bool fits = std::is_convertible_v<Given&, Wanted> && !std::is_array_v<Given>;
+    return fits ? verdict::passes : verdict::other_type;
+  } else {
+    const verdict otherwise = by_copy<Wanted> ? verdict::only_itself : verdict::other_type;
+    return std::is_same_v<bare, Wanted> ? verdict::passes : otherwise;
+  }
+}
+
+/// `Given` is no reference, and keeps its const.
+template <class Parameter, class Given>
+consteval verdict judge() {
+  if constexpr (is_named<Given>) {
+    if (Given::name() != Parameter::name() || Given::name().empty()) return verdict::other_name;
+    using inner = decltype((std::declval<Given&>().value));
+    return judge<Parameter, std::remove_reference_t<inner>>();
+  } else if constexpr (is_buffer(Parameter::what)) {
+    return judge_buffer<Parameter, Given>();
+  } else {
+    return judge_value<typename Parameter::type, Given>();
+  }
+}
+
+template <class Parameter, class Given>
+GANTRY_DETAIL_LOCAL inline constexpr verdict verdict_of =
+    judge<Parameter, std::remove_reference_t<Given>>();
+
+}  // namespace detail
+GANTRY_DETAIL_END

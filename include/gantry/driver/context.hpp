@@ -1,0 +1,114 @@
+// Finds the context that a stream belongs to, and keeps facts about it without locks.
+#pragma once
+
+#include <cstdint>
+#include <gantry/driver/table.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// Null, `cudaStreamLegacy` and `cudaStreamPerThread`: these follow the current device.
+inline bool is_default_stream(CUstream stream) {
+  return reinterpret_cast<std::uintptr_t>(stream) <= 2;
+}
+
+/// Makes a stream's context current until the end of the scope. It avoids `cudaStreamGetDevice`,
+/// which would invalidate a capture.
+class stream_context {
+ public:
+  explicit stream_context(const driver_table& table) : cuda_(table) {}
+  stream_context(const stream_context&) = delete;
+  stream_context& operator=(const stream_context&) = delete;
+  ~stream_context() {
+    CUcontext popped = nullptr;
+    if (pushed_) static_cast<void>(cuda_.pop_context(&popped));
+  }
+
+  GANTRY_DETAIL_INLINE cuda_result enter(CUstream stream) {
+    CUcontext wanted = nullptr;
+    cuda_result outcome = cuda_.stream_context(stream, &wanted);
+    if (outcome.failed()) outcome = start_runtime(stream, outcome, wanted);
+    if (!outcome.failed()) outcome = cuda_.context_id(wanted, &id_);
+    if (outcome.failed() || is_default_stream(stream)) return outcome;
+
+    CUcontext current = nullptr;
+    outcome = cuda_.current_context(&current);
+    if (outcome.failed() || current == wanted) return outcome;
+    outcome = cuda_.push_context(wanted);
+    pushed_ = !outcome.failed();
+    return outcome;
+  }
+
+  /// Unlike the context's handle, this changes when the device is reset.
+  unsigned long long id() const { return id_; }
+
+ private:
+  /// On a fresh thread or after a reset, starts the current device as `<<<>>>` would.
+  GANTRY_DETAIL_COLD cuda_result start_runtime(CUstream stream, cuda_result first,
+                                               CUcontext& wanted) const {
+    const bool not_started = first.code == cudaErrorInitializationError ||
+                             first.code == cudaErrorDeviceUninitialized ||
+                             first.code == cudaErrorContextIsDestroyed;
+    if (!not_started || !is_default_stream(stream)) return first;
+    int device = 0;
+    cuda_result outcome = quietly(cuda_.get_device, &device);
+    if (!outcome.failed()) outcome = quietly(cuda_.set_device, device);
+    return outcome.failed() ? outcome : cuda_.stream_context(stream, &wanted);
+  }
+
+  const driver_table& cuda_;
+  unsigned long long id_ = 0;
+  bool pushed_ = false;
+};
+
+/// One immutable `T` for each context. The first needs no allocation. There is no destructor, so
+/// a static one stays usable while the program exits; other owners call `clear`.
+template <class T>
+class per_context {
+ public:
+  const T* find(unsigned long long id) const {
+    for (const node* at = newest_.load(); at != nullptr; at = at->older) {
+      if (at->id == id) return &at->value;
+    }
+    return nullptr;
+  }
+
+  const T* newest() const {
+    const node* at = newest_.load();
+    return at != nullptr ? &at->value : nullptr;
+  }
+
+  /// Threads that race here each add an equal entry, which does no harm.
+  const T* add(unsigned long long id, const T& value) {
+    node* made = first_taken_.replace(false, true) ? &first_ : new node;
+    made->id = id;
+    made->value = value;
+    do {
+      made->older = newest_.load();
+    } while (!newest_.replace(made->older, made));
+    return &made->value;
+  }
+
+  /// Requires that no other thread uses this.
+  void clear() {
+    for (const node* at = newest_.load(); at != nullptr;) {
+      const node* done = std::exchange(at, at->older);
+      if (done != &first_) delete done;
+    }
+    newest_.store(nullptr);
+    first_taken_.store(false);
+  }
+
+ private:
+  struct node {
+    unsigned long long id = 0;
+    const node* older = nullptr;
+    T value = {};
+  };
+  atomic<const node*> newest_;
+  atomic<bool> first_taken_;
+  node first_;
+};
+
+}  // namespace detail
+GANTRY_DETAIL_END

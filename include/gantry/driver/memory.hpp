@@ -1,0 +1,86 @@
+// What the driver knows about an address. Every call here is safe under stream capture.
+#pragma once
+
+#include <cstdint>
+#include <gantry/driver/table.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+enum class memory_kind : std::uint8_t {
+  unknown,    ///< pageable or freed, but also one past the end, or allocated under capture
+  unchecked,  ///< the caller opted out
+  device,
+  managed,
+  pinned,
+};
+
+struct allocation {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  int device = -1;
+  memory_kind kind = memory_kind::unknown;
+};
+
+/// For mapped virtual memory the range is the whole reservation. Needs no context.
+GANTRY_DETAIL_INLINE cuda_result find_allocation(const driver_table& cuda, std::uintptr_t address,
+                                                 allocation& found) {
+  unsigned type = 0;
+  unsigned managed = 0;
+  int device = -1;
+  CUdeviceptr begin = 0;
+  std::size_t size = 0;
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                 CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* answers[] = {&type, &managed, &device, &begin, &size};
+  const cuda_result outcome = cuda.pointer_attributes(5, asked, answers, address);
+  found = {};
+  if (outcome.failed() || type == 0) return outcome;
+  found = {begin, begin + size, device, memory_kind::device};
+  if (type == CU_MEMORYTYPE_HOST) found.kind = memory_kind::pinned;
+  if (managed != 0) found.kind = memory_kind::managed;
+  return outcome;
+}
+
+/// Whether the current context can reach another device's memory, by peer access, a pool's access
+/// list or a mapping. No one attribute is documented to cover all three, so either may vouch.
+GANTRY_DETAIL_COLD inline bool is_reachable(const driver_table& cuda, std::uintptr_t address) {
+  CUdeviceptr mapped = 0;
+  if (!cuda.pointer_attribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address).failed() &&
+      mapped != 0) {
+    return true;
+  }
+  unsigned access = 0;
+  return !cuda.pointer_attribute(&access, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, address).failed() &&
+         access != 0;
+}
+
+/// Whether programs build one buffer from several adjacent ranges like this one: they do with
+/// virtual memory and with registered host memory, but never with `cudaMalloc`.
+GANTRY_DETAIL_COLD inline bool is_joinable(const driver_table& cuda, std::uintptr_t address,
+                                           memory_kind kind) {
+  if (kind != memory_kind::device) return kind == memory_kind::pinned;
+  CUmemGenericAllocationHandle mapping = 0;
+  if (cuda.retain_mapping(&mapping, reinterpret_cast<void*>(address)).failed()) return false;
+  static_cast<void>(cuda.release_mapping(mapping));
+  return true;
+}
+
+/// Grows `range`, which holds `address`, over joinable neighbours until it covers [low, high).
+GANTRY_DETAIL_COLD inline void join_neighbours(const driver_table& cuda, std::uintptr_t address,
+                                               std::uintptr_t low, std::uintptr_t high,
+                                               allocation& range) {
+  if (!is_joinable(cuda, address, range.kind)) return;
+  allocation next;
+  const auto continues_at = [&](std::uintptr_t edge) {
+    return !find_allocation(cuda, edge, next).failed() && next.begin <= edge && edge < next.end &&
+           is_joinable(cuda, edge, next.kind);
+  };
+  while (range.end < high && continues_at(range.end)) range.end = next.end;
+  while (range.begin > low && continues_at(range.begin - 1)) range.begin = next.begin;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
