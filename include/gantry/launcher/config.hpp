@@ -1,0 +1,150 @@
+// The grid, block, shared memory and attributes of a launch. Building one never fails: its numbers
+// are kept whole, and checked at launch.
+#pragma once
+
+#include <vector_types.h>
+
+#include <cstddef>
+#include <gantry/core/arithmetic.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+struct axes {
+  std::int64_t x = 1, y = 1, z = 1;
+
+  constexpr bool operator==(const axes&) const = default;
+  constexpr std::int64_t operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  constexpr std::int64_t volume() const { return saturated_product(saturated_product(x, y), z); }
+  constexpr dim3 to_dim3() const {
+    return {static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
+  }
+};
+
+template <class T>
+constexpr std::int64_t to_count(T given) {
+  static_assert(count_like<T>,
+                "gantry: a config is (grid, block, shared bytes) in integers or dim3; round a "
+                "floating value yourself, or use gantry::cover(n, threads)");
+  if constexpr (count_like<T>) return count(given).value;
+  return 0;
+}
+
+/// The tag keeps a grid from being given for a block.
+template <class Tag>
+struct shape_of : axes {
+  template <class X>
+  constexpr shape_of(X given) {
+    if constexpr (std::is_base_of_v<axes, X>) {
+      static_assert(!std::is_base_of_v<axes, X>, "gantry: the grid comes first, then the block");
+    } else if constexpr (!count_like<X> && std::is_class_v<X> && std::is_convertible_v<X, dim3>) {
+      const dim3 all = given;
+      x = all.x;
+      y = all.y;
+      z = all.z;
+    } else {
+      x = to_count(given);
+    }
+  }
+  template <class X, class Y, class Z = int>
+  constexpr shape_of(X width, Y height, Z depth = 1)
+      : axes{to_count(width), to_count(height), to_count(depth)} {}
+};
+
+using grid_shape = shape_of<struct grid_tag>;
+using block_shape = shape_of<struct block_tag>;
+using cluster_shape = shape_of<struct cluster_tag>;
+using item_shape = shape_of<struct item_tag>;
+
+struct config_data {
+  axes grid, block, cluster;
+  std::int64_t shared_bytes = 0;
+  bool has_cluster = false;
+  bool cooperative = false;
+  bool dependent = false;
+};
+
+}  // namespace detail
+
+/// A number of blocks: one to three integers, or a `dim3`.
+template <class... Counts>
+constexpr detail::grid_shape grid(Counts... blocks) {
+  return detail::grid_shape(blocks...);
+}
+
+/// A number of threads: one to three integers, or a `dim3`.
+template <class... Counts>
+constexpr detail::block_shape block(Counts... threads) {
+  return detail::block_shape(threads...);
+}
+
+/// What stands between `<<<` and `>>>`, but for the stream. Its modifiers return a changed copy.
+class config {
+ public:
+  template <class Bytes = int>
+  constexpr config(detail::grid_shape blocks, detail::block_shape threads, Bytes shared = 0)
+      : data_{blocks, threads, {}, detail::to_count(shared)} {}
+  constexpr explicit config(const detail::config_data& data) : data_(data) {}
+
+  /// Dynamic shared memory. Above 48 KiB the launcher opts in for you.
+  [[nodiscard]] constexpr config shared_bytes(detail::count size) const {
+    config changed = *this;
+    changed.data_.shared_bytes = size.value;
+    return changed;
+  }
+  /// Blocks per cluster: one to three integers, or a `dim3`. The grid still counts blocks.
+  template <class First, class... Rest>
+  [[nodiscard]] constexpr config cluster(First first, Rest... rest) const {
+    config changed = *this;
+    changed.data_.cluster = detail::cluster_shape(first, rest...);
+    changed.data_.has_cluster = true;
+    return changed;
+  }
+  /// All blocks are resident at once, so the grid can synchronise.
+  [[nodiscard]] constexpr config cooperative(bool enabled = true) const {
+    config changed = *this;
+    changed.data_.cooperative = enabled;
+    return changed;
+  }
+  /// The kernel may start before the previous one in the stream ends, and must wait for it with
+  /// `cudaGridDependencySynchronize`. Before sm_90 it simply starts afterwards.
+  [[nodiscard]] constexpr config dependent(bool enabled = true) const {
+    config changed = *this;
+    changed.data_.dependent = enabled;
+    return changed;
+  }
+
+  constexpr dim3 grid() const { return data_.grid.to_dim3(); }
+  constexpr dim3 block() const { return data_.block.to_dim3(); }
+  constexpr dim3 cluster() const { return data_.cluster.to_dim3(); }
+  constexpr std::size_t shared_bytes() const {
+    return static_cast<std::size_t>(data_.shared_bytes);
+  }
+  constexpr bool is_cooperative() const { return data_.cooperative; }
+  constexpr bool is_dependent() const { return data_.dependent; }
+
+  friend constexpr const detail::config_data& data_of(const config& self) { return self.data_; }
+
+ private:
+  detail::config_data data_;
+};
+
+namespace detail {
+
+/// Counts that cannot be divided pass through, so that the launch refuses them.
+constexpr std::int64_t blocks_covering(std::int64_t items, std::int64_t threads) {
+  if (items <= 0) return items;
+  return threads <= 0 ? 1 : (items - 1) / threads + 1;
+}
+
+}  // namespace detail
+
+/// The fewest blocks of `threads` that give each item a thread: `cover(n, 256)`, or
+/// `cover({width, height}, {16, 16})`.
+constexpr config cover(detail::item_shape items, detail::block_shape threads) {
+  return {{detail::blocks_covering(items.x, threads.x), detail::blocks_covering(items.y, threads.y),
+           detail::blocks_covering(items.z, threads.z)},
+          threads};
+}
+
+GANTRY_DETAIL_END

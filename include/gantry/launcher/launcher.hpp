@@ -1,0 +1,39 @@
+// The launcher of a kernel.
+#pragma once
+
+#include <gantry/launcher/call_operators.hpp>
+#include <gantry/launcher/submit.hpp>
+
+GANTRY_DETAIL_BEGIN
+
+/// Called as `(stream, config, arguments...)`, from any thread. It is cheap to copy.
+/// `Signature` is a function type or a descriptor.
+template <class Signature>
+class launcher : public detail::call_operators<launcher<Signature>, status, detail::list<config>,
+                                               detail::parameters_of<Signature>> {
+ public:
+  /// Use `launch` or `launcher_for`. `owner` keeps `code` alive, unless it is static.
+  constexpr explicit launcher(const detail::kernel& code,
+                              evidence_level evidence = evidence_level::types,
+                              const detail::resource* owner = nullptr)
+      : code_(&code), owner_(owner), evidence_(evidence) {}
+
+  /// How much of the signature was compared with the kernel's code.
+  constexpr evidence_level evidence() const { return evidence_; }
+
+ private:
+  friend class launcher::call_operators;
+
+  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status run(stream on, const config& shape,
+                                                      void** arguments,
+                                                      std::source_location where) const {
+    const detail::call made = {*code_, detail::description_of<Signature>, arguments, where};
+    return detail::submit({made, data_of(shape), arguments}, on);
+  }
+
+  const detail::kernel* code_;
+  detail::shared<const detail::resource> owner_;
+  evidence_level evidence_;
+};
+
+GANTRY_DETAIL_END

@@ -1,0 +1,136 @@
+// Launchers for kernels that are linked into the program. All of this is hidden, so a kernel is
+// found through the CUDA runtime of the library that names it, which is the one that holds it.
+#pragma once
+
+#include <gantry/launcher/launcher.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+struct linked_kernel : kernel {
+  /// A function, because converting a kernel's address is not a constant expression.
+  const void* (*entry)(const linked_kernel& self);
+};
+
+GANTRY_DETAIL_LOCAL inline status locate_linked(const kernel& self, const call& made,
+                                                const device_facts& device, CUkernel& handle) {
+  const auto& linked = static_cast<const linked_kernel&>(self);
+  const cuda_result outcome = quietly(driver().find_kernel, &handle, linked.entry(linked));
+  if (outcome.code == cudaErrorInvalidDeviceFunction) {
+    return fail(errc::invalid_kernel, {self.name(self), made.where},
+                {"is not a __global__ function that this library's CUDA runtime knows"},
+                outcome.code);
+  }
+  return outcome.failed() ? load_failure(made, device, outcome) : status();
+}
+
+template <auto Kernel>
+GANTRY_DETAIL_LOCAL const void* entry_of(const linked_kernel&) {
+  return reinterpret_cast<const void*>(Kernel);
+}
+
+template <auto Kernel>
+GANTRY_DETAIL_LOCAL std::string name_of(const callee&) {
+  return std::string(spelled(spell_value<Kernel>));
+}
+
+template <auto Kernel>
+GANTRY_DETAIL_LOCAL inline constinit linked_kernel kernel_of = {{{name_of<Kernel>}, locate_linked},
+                                                                entry_of<Kernel>};
+
+/// A kernel known only by its address.
+struct chosen_kernel : linked_kernel {
+  const void* address;
+  const chosen_kernel* next;
+};
+
+GANTRY_DETAIL_LOCAL inline const void* chosen_entry(const linked_kernel& self) {
+  return static_cast<const chosen_kernel&>(self).address;
+}
+
+/// Asks the driver, but only of a kernel that has run: a recorder must not start CUDA.
+GANTRY_DETAIL_LOCAL inline std::string chosen_name(const callee& self) {
+  const auto& chosen = static_cast<const chosen_kernel&>(self);
+  const placement* placed = chosen.placements.newest();
+  const char* symbol = nullptr;
+  if (placed == nullptr || driver().kernel_name(&symbol, placed->handle).failed()) {
+    Dl_info found = {};
+    const bool exact = dladdr(chosen.address, &found) != 0 && found.dli_saddr == chosen.address;
+    symbol = exact ? found.dli_sname : nullptr;
+  }
+  if (symbol == nullptr) return text({"the kernel at ", chosen.address});
+  return std::string(without_prototype(demangled(symbol)));
+}
+
+/// The one record of an address, from a table that only grows and so needs no lock.
+GANTRY_DETAIL_LOCAL inline const kernel& kernel_at(const void* address) {
+  static constinit atomic<const chosen_kernel*> buckets[256];
+  const std::uintptr_t hash = reinterpret_cast<std::uintptr_t>(address) * 0x9E3779B97F4A7C15U;
+  atomic<const chosen_kernel*>& bucket = buckets[hash >> 56];
+  for (;;) {
+    const chosen_kernel* first = bucket.load();
+    for (const chosen_kernel* at = first; at != nullptr; at = at->next) {
+      if (at->address == address) return *at;
+    }
+    auto* made = new chosen_kernel{{{{chosen_name}, locate_linked}, chosen_entry}, address, first};
+    if (bucket.replace(first, made)) return *made;
+    delete made;
+  }
+}
+
+/// True if `Signature` describes a kernel of type `Prototype`, or else one compile error.
+template <class Prototype, class Signature>
+consteval bool describes_kernel() {
+  if constexpr (!std::is_function_v<Prototype>) {
+    static_assert(std::is_function_v<Prototype>, "gantry: this is not a __global__ function");
+    return false;
+  } else if constexpr (!is_kernel_signature<Signature>()) {
+    return false;
+  } else if constexpr (std::is_same_v<Prototype, Signature>) {
+    return true;
+  } else if constexpr (is_kernel_signature<Prototype>()) {
+    return matches_prototype(typename parts_of<Signature>::callee_types{},
+                             typename parts_of<Prototype>::callee_types{});
+  }
+  return false;
+}
+
+/// Takes any call, so that a wrong descriptor gives no second error.
+struct broken_launcher {
+  using detail_parameters = list<>;
+
+  constexpr explicit broken_launcher(const kernel&) {}
+  template <class... Given>
+  void operator()(stream, const config&, Given&&...) const {}
+  template <class... Given>
+  status try_call(stream, const config&, Given&&...) const {
+    return {};
+  }
+};
+
+template <class Prototype, class Signature>
+using checked_launcher = std::conditional_t<describes_kernel<Prototype, Signature>(),
+                                            launcher<Signature>, broken_launcher>;
+
+template <auto Kernel>
+using prototype_of = std::remove_pointer_t<decltype(Kernel)>;
+
+}  // namespace detail
+
+/// The launcher of a `__global__` function, typed by its prototype or by a descriptor that must
+/// match it. Template arguments and default arguments must be spelled out.
+template <auto Kernel, class Signature = detail::prototype_of<Kernel>>
+GANTRY_DETAIL_LOCAL inline constexpr detail::checked_launcher<detail::prototype_of<Kernel>,
+                                                              Signature>
+    launch{detail::kernel_of<Kernel>};
+
+/// The launcher of a kernel that is chosen at run time, typed by the pointer or by a descriptor.
+/// The kernel's library must stay loaded for as long as the caller's does.
+template <class Signature = void, class Prototype>
+GANTRY_DETAIL_LOCAL auto launcher_for(Prototype* kernel) {
+  using chosen = std::conditional_t<std::is_void_v<Signature>, Prototype, Signature>;
+  return detail::checked_launcher<Prototype, chosen>(
+      detail::kernel_at(reinterpret_cast<const void*>(kernel)));
+}
+
+GANTRY_DETAIL_END

@@ -1,0 +1,105 @@
+// A stream that keeps launches instead of running them, to test launch code with no GPU.
+#pragma once
+
+#include <gantry/core/error.hpp>
+#include <gantry/launcher/submit.hpp>
+#include <vector>
+
+GANTRY_DETAIL_BEGIN
+
+/// One launch that passed a recorder's checks, with a copy of its arguments.
+class recorded_launch {
+ public:
+  explicit recorded_launch(const detail::kernel_call& made)
+      : kernel_(made.target.name(made.target)), config_(made.config), signature_(&made.signature) {
+    for (int i = 0; i < signature_->parameter_count; ++i) {
+      bytes_.append(static_cast<const char*>(made.arguments[i]), type_at(i).size);
+    }
+  }
+
+  /// The kernel's name, as the compiler spells it.
+  const std::string& kernel() const { return kernel_; }
+  const gantry::config& config() const { return config_; }
+  int argument_count() const { return signature_->parameter_count; }
+
+  /// What the kernel would have received at a position counted from 1. `T` is the parameter's
+  /// type; any pointer type reads a buffer's address.
+  template <class T>
+  GANTRY_DETAIL_LOCAL T
+  argument(int position, std::source_location where = std::source_location::current()) const {
+    return try_argument<T>(position, where).value();
+  }
+
+  template <class T>
+  GANTRY_DETAIL_LOCAL result<T> try_argument(
+      int position, std::source_location where = std::source_location::current()) const {
+    alignas(T) unsigned char copy[detail::size_of<T>()];
+    status outcome = read(position, detail::type_of<T>, copy, where);
+    if (!outcome.ok()) return outcome;
+    return *std::launder(reinterpret_cast<T*>(copy));
+  }
+
+ private:
+  const detail::type_description& type_at(int index) const {
+    return *signature_->parameters[index].type;
+  }
+
+  status read(int position, const detail::type_description& wanted, void* out,
+              std::source_location where) const {
+    if (position < 1 || position > argument_count()) {
+      return detail::fail(errc::invalid_value, {kernel_, where},
+                          {"has arguments 1 to ", argument_count(), ", but no ", position});
+    }
+    const detail::type_description& type = type_at(position - 1);
+    if (type.kind != wanted.kind || type.size != wanted.size) {
+      return detail::fail(
+          errc::invalid_value,
+          {kernel_, where, position, signature_->parameters[position - 1].name},
+          {"is of type ", detail::spelled(type.name), ", not ", detail::spelled(wanted.name)});
+    }
+    std::size_t offset = 0;
+    for (int i = 0; i < position - 1; ++i) offset += type_at(i).size;
+    bytes_.copy(static_cast<char*>(out), type.size, offset);
+    return {};
+  }
+
+  std::string kernel_;
+  gantry::config config_;
+  const detail::signature_description* signature_;
+  std::string bytes_;
+};
+
+/// Runs every check that needs no driver, with the limits common to all GPUs, and takes any
+/// address as device memory. It executes nothing.
+class recorder : private detail::launch_sink {
+ public:
+  recorder() : launch_sink{record} {}
+  recorder(const recorder&) = delete;
+  recorder& operator=(const recorder&) = delete;
+
+  /// Valid while the recorder lives, from any thread. Its `native()` handle is null.
+  gantry::stream stream() { return detail::stream_access::make(0, this); }
+
+  /// In order, without refused launches and empty grids. Read it once all threads have launched.
+  const std::vector<recorded_launch>& launches() const { return launches_; }
+
+  void clear() {
+    const detail::lock guard(mutex_);
+    launches_.clear();
+  }
+
+ private:
+  static status record(launch_sink& sink, const detail::kernel_call& made) {
+    status outcome = detail::check_arguments(made, nullptr);
+    if (!outcome.ok()) return outcome;
+    auto& self = static_cast<recorder&>(sink);
+    const detail::lock guard(self.mutex_);
+    self.launches_.emplace_back(made);
+    return {};
+  }
+
+  detail::mutex mutex_;
+  std::vector<recorded_launch> launches_;
+};
+
+GANTRY_DETAIL_END
