@@ -15,7 +15,8 @@ find_package(CUDAToolkit REQUIRED)
 add_library(gantry INTERFACE)
 add_library(gantry::gantry ALIAS gantry)
 target_include_directories(gantry INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_compile_features(gantry INTERFACE cxx_std_20)
+# CMake refuses a feature of a language that is enabled in other folders than the consumer's only.
+target_compile_features(gantry INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>")
 
 # The consumer's CUDA_RUNTIME_LIBRARY picks the runtime, even where CUDA is not an enabled language.
 set(runtime "$<UPPER_CASE:$<GENEX_EVAL:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>>")

@@ -6,6 +6,8 @@ endif()
 
 # Lets any test write #include "support/<name>.hpp".
 include_directories(.)
-include("${PROJECT_SOURCE_DIR}/cmake/development/doctest_programs.cmake")
+include(../cmake/development/clang.cmake)
+include(../cmake/development/doctest_programs.cmake)
+include(../cmake/development/project_tests.cmake)
 
 gantry_add_subdirectories()

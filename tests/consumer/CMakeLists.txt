@@ -1,0 +1,10 @@
+# A user's project gets gantry by each route. Languages, runtimes and tools vary along the way.
+gantry_add_project_test(consumer.find_package check.cmake -DROUTE=find_package -DLANGUAGES=CXX)
+gantry_add_project_test(consumer.find_package.cuda check.cmake -DROUTE=find_package
+  -DLANGUAGES=CUDA -DRUNTIME=Shared)
+gantry_add_project_test(consumer.add_subdirectory check.cmake -DROUTE=add_subdirectory
+  "-DLANGUAGES=CXX CUDA" MAKE)
+gantry_add_project_test(consumer.fetch_content check.cmake -DROUTE=FetchContent -DLANGUAGES=CXX
+  -DRUNTIME=Shared)
+gantry_add_project_test(consumer.clang check.cmake -DROUTE=add_subdirectory -DLANGUAGES=CXX
+  CXX "${GANTRY_CLANG}")

@@ -1,0 +1,2 @@
+// Compiles, and tests nothing.
+void calls() {}

@@ -1,0 +1,60 @@
+# Each public header compiles alone and without a warning.
+
+# The opt-in headers that need a dependency, and those that only nvcc compiles.
+set(needs.gantry/cutlass.hpp cutlass)
+set(cuda_headers gantry/cutlass.hpp)
+
+set(include_dir "${PROJECT_SOURCE_DIR}/include")
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_includes)
+set(host_flags -std=c++20 -fsyntax-only "-I${include_dir}" ${toolkit_includes} ${GANTRY_WARNINGS})
+set(nvcc_flags -std=c++20 -x cu -ptx "-I${include_dir}" --expt-relaxed-constexpr)
+if(GANTRY_WERROR)
+  list(APPEND nvcc_flags -Werror=all-warnings)
+endif()
+if(CMAKE_CUDA_HOST_COMPILER)
+  list(APPEND nvcc_flags "-ccbin=${CMAKE_CUDA_HOST_COMPILER}")
+endif()
+
+function(add_header_test header)
+  string(REGEX REPLACE "^gantry/|\\.hpp$" "" name "${header}")
+  string(REPLACE / . name "headers.${name}")
+  set(includes "")
+  foreach(dependency IN LISTS needs.${header})
+    gantry_find_dependency(${dependency})
+    if(NOT TARGET gantry_deps::${dependency})
+      gantry_add_skipped_test(${name} "needs ${dependency}")
+      return()
+    endif()
+    get_target_property(folders gantry_deps::${dependency} INTERFACE_INCLUDE_DIRECTORIES)
+    foreach(folder IN LISTS folders)
+      list(APPEND includes -isystem "${folder}")
+    endforeach()
+  endforeach()
+
+  # Twice, to try the include guard.
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <${header}>\n#include <${header}>\n")
+  if(header IN_LIST cuda_headers)
+    add_test(NAME ${name} COMMAND "${CMAKE_CUDA_COMPILER}" ${nvcc_flags} ${includes} ${name}.cpp)
+  else()
+    add_test(NAME ${name} COMMAND "${CMAKE_CXX_COMPILER}" ${host_flags} ${includes} ${name}.cpp)
+  endif()
+endfunction()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include_dir}/*.hpp")
+foreach(header IN LISTS headers)
+  add_header_test(${header})
+endforeach()
+
+# A whole program, so that the templates are instantiated.
+set(program "${PROJECT_SOURCE_DIR}/tests/consumer/project/main.cpp")
+set(bare -fno-exceptions -fno-rtti)
+add_test(NAME headers.no_exceptions COMMAND "${CMAKE_CXX_COMPILER}" ${host_flags} ${bare} ${program})
+if(GANTRY_CLANG)
+  add_test(NAME headers.clang COMMAND "${GANTRY_CLANG}" ${host_flags} ${program})
+  add_test(NAME headers.clang.no_exceptions
+    COMMAND "${GANTRY_CLANG}" ${host_flags} ${bare} ${program})
+else()
+  gantry_add_skipped_test(headers.clang "needs clang 19 or newer")
+endif()
+
+set_property(DIRECTORY PROPERTY LABELS headers)
