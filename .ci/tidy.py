@@ -1,0 +1,89 @@
+"""Runs clang-tidy on C++ and CUDA files, with the macros and include folders of a CMake build.
+
+clang-tidy cannot read nvcc's command lines, and headers have none, so the flags are rebuilt here.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+NEEDS_CUDA = re.compile(r'^\s*#\s*include\s*[<"](cutlass/|cute/|gantry/cutlass\.hpp)', re.MULTILINE)
+FLAG = re.compile(r"(-I|-isystem|-D)=?(.*)")
+
+Flag = tuple[str, str]
+
+
+def read_flags(build: Path) -> dict[Path, list[Flag]]:
+    """The -I, -isystem and -D flags of each source that the build compiles."""
+    flags: dict[Path, list[Flag]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        found = flags.setdefault(Path(entry["file"]).resolve(), [])
+        words = iter(shlex.split(entry["command"]))
+        for word in words:
+            if match := FLAG.fullmatch(word):
+                found.append((match[1], match[2] or next(words)))
+    return flags
+
+
+def toolkit_of(build: Path) -> Path:
+    for record in build.glob("CMakeFiles/*/CMakeCUDACompiler.cmake"):
+        if match := re.search(r'COMPILER_TOOLKIT_ROOT "(.+)"', record.read_text()):
+            return Path(match[1])
+    sys.exit(f"{build} is not a build folder of gantry's tests")
+
+
+def language_of(file: Path, toolkit: Path) -> list[str]:
+    text = file.read_text(errors="replace")
+    if file.suffix in (".cu", ".cuh") or NEEDS_CUDA.search(text):
+        cuda = ["-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
+        return [*cuda, "-Wno-unknown-cuda-version", "-Wno-pragma-once-outside-header"]
+    return ["-xc++" if file.suffix == ".cpp" else "-xc++-header"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("files", type=Path, nargs="+")
+    options = parser.parse_args()
+
+    toolkit = toolkit_of(options.build)
+    own_flags = read_flags(options.build)
+    # A file that the build does not compile sees every folder that any other file does.
+    any_folder = [flag for flags in own_flags.values() for flag in flags if flag[0] != "-D"]
+    base = [("-I", str(ROOT / "include")), ("-I", str(ROOT / "tests"))]
+
+    def lint(file: Path) -> subprocess.CompletedProcess[str]:
+        flags = [*base, *own_flags.get(file.resolve(), any_folder)]
+        flags.append(("-isystem", str(toolkit / "include" / "cccl")))
+        command = ["clang-tidy", "--quiet", str(file), "--", "-std=c++20"]
+        command += language_of(file, toolkit)
+        for option, value in dict.fromkeys(flags):
+            foreign = option == "-I" and "cccl" in Path(value).parts
+            command += ["-isystem" if foreign else option, value]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    # A finding in a header comes up in every file that includes it, and is shown once.
+    shown: set[str] = set()
+    failed = False
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for result in pool.map(lint, options.files):
+            if result.returncode == 0:
+                continue
+            failed = True
+            for finding in re.split(r"(?m)^(?=.*: error: )", result.stdout or result.stderr):
+                headline = finding.partition("\n")[0]
+                if headline not in shown:
+                    shown.add(headline)
+                    print(finding, end="", flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
