@@ -14,6 +14,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 NEEDS_CUDA = re.compile(r'^\s*#\s*include\s*[<"](cutlass/|cute/|gantry/cutlass\.hpp)', re.MULTILINE)
+# nvcc accepts these deduction guides of CCCL and clang does not; the checks run all the same.
+FOREIGN_ERROR = re.compile(r"/cuda/std/.*: error: in CUDA/HIP, deduction guides may only be")
 FLAG = re.compile(r"(-I|-isystem|-D)=?(.*)")
 
 Flag = tuple[str, str]
@@ -64,25 +66,27 @@ def main() -> int:
         flags.append(("-isystem", str(toolkit / "include" / "cccl")))
         command = ["clang-tidy", "--quiet", str(file), "--", "-std=c++20"]
         command += language_of(file, toolkit)
-        for option, value in dict.fromkeys(flags):
+        # A fetched CCCL comes as -I to precede the toolkit's, and must keep that place.
+        for option, value in sorted(dict.fromkeys(flags), key=lambda flag: flag[0] != "-I"):
             foreign = option == "-I" and "cccl" in Path(value).parts
             command += ["-isystem" if foreign else option, value]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     # A finding in a header comes up in every file that includes it, and is shown once.
     shown: set[str] = set()
-    failed = False
     with ThreadPoolExecutor(options.jobs) as pool:
         for result in pool.map(lint, options.files):
             if result.returncode == 0:
                 continue
-            failed = True
-            for finding in re.split(r"(?m)^(?=.*: error: )", result.stdout or result.stderr):
+            # A negative code is a crash, which leaves its trace on stderr.
+            report = result.stdout if result.returncode > 0 else ""
+            report = report or f"clang-tidy ended with {result.returncode}: {result.stderr}"
+            for finding in re.split(r"(?m)^(?=.*: error: )", report):
                 headline = finding.partition("\n")[0]
-                if headline not in shown:
+                if finding and headline not in shown and not FOREIGN_ERROR.search(headline):
                     shown.add(headline)
                     print(finding, end="", flush=True)
-    return int(failed)
+    return 1 if shown else 0
 
 
 if __name__ == "__main__":
