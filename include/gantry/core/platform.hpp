@@ -9,13 +9,24 @@
 #define GANTRY_VERSION_MINOR 1
 #define GANTRY_VERSION_PATCH 0
 
+// nvcc warns that hiding is needless wherever a template is used with a static kernel or type.
+#if defined(__NVCC__)
+#define GANTRY_DETAIL_PUSH _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1407")
+#define GANTRY_DETAIL_POP _Pragma("nv_diagnostic pop")
+#else
+#define GANTRY_DETAIL_PUSH
+#define GANTRY_DETAIL_POP
+#endif
+
 // Every release has its own symbols, so copies of different versions can share a process.
 #define GANTRY_DETAIL_BEGIN \
+  GANTRY_DETAIL_PUSH        \
   namespace gantry {        \
   inline namespace v0_1_0 {
 #define GANTRY_DETAIL_END \
   }                       \
-  }
+  }                       \
+  GANTRY_DETAIL_POP
 
 // Marks what each shared library must keep to itself: all static data, which would otherwise be
 // merged across libraries and block their unloading, and every function that calls the library's

@@ -1,0 +1,37 @@
+# Benchmarks print ratios and judge nothing, so they are not tests. The target `bench` builds and
+# runs them all.
+add_custom_target(bench)
+
+# gantry_add_benchmark(<name> [<argument of gantry_add_program>...])
+function(gantry_add_benchmark name)
+  gantry_add_program(bench.${name} ${ARGN})
+  if(TARGET bench.${name})
+    set_target_properties(bench.${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    gantry_run_benchmark(${name} bench.${name})
+  endif()
+endfunction()
+
+# One at a time, and none before all are built: a benchmark needs the machine to itself.
+add_custom_target(bench.programs)
+function(gantry_run_benchmark name)
+  if(TARGET bench.${name})
+    add_dependencies(bench.programs bench.${name})
+  endif()
+  add_custom_target(run.bench.${name} COMMAND ${ARGN} USES_TERMINAL VERBATIM)
+  add_dependencies(run.bench.${name} bench.programs)
+  add_dependencies(bench run.bench.${name})
+endfunction()
+
+gantry_add_benchmark(launch SOURCES launch.cu)
+gantry_add_benchmark(resources SOURCES resources.cu ../support/resource_counter.cpp)
+
+gantry_find_dependency(cccl)
+if(TARGET gantry_deps::cccl)
+  target_link_libraries(bench.launch PRIVATE gantry_deps::cccl)
+  target_compile_definitions(bench.launch PRIVATE GANTRY_BENCH_CCCL)
+  gantry_run_benchmark(compile_time python3 "${CMAKE_CURRENT_SOURCE_DIR}/compile_time.py"
+    --nvcc "${CMAKE_CUDA_COMPILER}"
+    --cccl "$<TARGET_PROPERTY:gantry_deps::cccl,INTERFACE_INCLUDE_DIRECTORIES>")
+endif()
+
+gantry_add_subdirectories()

@@ -1,0 +1,164 @@
+// The host time of a launch through gantry, against <<<>>>, the bare driver and CCCL.
+#include <barrier>
+#include <launch.hpp>
+#include <thread>
+
+#include "timing.hpp"
+
+#if defined(GANTRY_BENCH_CCCL)
+#include <cuda/launch>
+#endif
+
+namespace {
+
+using gantry_bench::compare;
+using gantry_bench::path;
+
+__global__ void five(float*, const float*, const float*, float, int) {}
+__global__ void five_with_shared(float*, const float*, const float*, float, int) {}
+
+template <class... Pointers>
+__global__ void many(Pointers...) {}
+
+using elements = gantry::shape<"n">;
+using five_signature = gantry::signature<gantry::out<"y", float, elements, gantry::aligned<16>>,
+                                         gantry::in<"x", float, elements, gantry::aligned<16>>,
+                                         gantry::in<"z", float, elements, gantry::aligned<16>>,
+                                         gantry::scalar<"a", float>,
+                                         gantry::scalar<"n", int, gantry::in_range<0, 1 << 30>>>;
+
+constexpr auto checked = gantry::launch<five, five_signature>;
+
+struct operands {
+  int n = 1024;
+  gantry::device_buffer<float> y{n}, x{n}, z{n};
+  cudaStream_t stream = nullptr;
+
+  operands() { cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking); }
+  std::function<void()> settle() const {
+    return [this] { cudaStreamSynchronize(stream); };
+  }
+  path chevrons() {
+    return {"<<<>>>",
+            [this] { five<<<4, 256, 0, stream>>>(y.data(), x.data(), z.data(), 2.0f, n); }};
+  }
+  path views(double target) {
+    return {"gantry, views and a descriptor",
+            [this] { checked(stream, gantry::cover(n, 256), y, x, z, 2.0f, n); }, target};
+  }
+};
+
+void five_arguments(operands& with) {
+  const int n = with.n;
+  float* raw[] = {with.y.data(), with.x.data(), with.z.data()};
+  float a = 2;
+  void* values[] = {&raw[0], &raw[1], &raw[2], &a, &with.n};
+  CUfunction function = nullptr;
+  cudaGetFuncBySymbol(&function, reinterpret_cast<const void*>(five));
+  const CUlaunchConfig bare = {4, 1, 1, 256, 1, 1, 0, with.stream, nullptr, 0};
+  const auto driver_launch = gantry::detail::driver().launch.function;
+  using view = gantry::tensor_view<float, 1>;
+  const view tensors[] = {view(raw[0], {n}), view(raw[1], {n}), view(raw[2], {n})};
+
+  std::vector<path> paths = {
+      with.chevrons(),
+      {"cuLaunchKernelEx, unchecked", [&] { driver_launch(&bare, function, values, nullptr); }},
+      with.views(0.98),
+      {"gantry, tensor views and a descriptor",
+       [&] { checked(with.stream, {4, 256}, tensors[0], tensors[1], tensors[2], a, with.n); },
+       0.98},
+      {"gantry, raw pointers and a descriptor",
+       [&] { checked(with.stream, {4, 256}, raw[0], raw[1], raw[2], a, with.n); }, 1.05}};
+#if defined(GANTRY_BENCH_CCCL)
+  paths.emplace_back("CCCL cuda::launch", [&] {
+    const auto shape = cuda::make_config(cuda::grid_dims(4), cuda::block_dims(256));
+    cuda::launch(cuda::stream_ref(with.stream), shape, five, raw[0], raw[1], raw[2], a, with.n);
+  });
+#endif
+  compare("Five arguments, three of them pointers", paths, with.settle());
+}
+
+void large_shared_memory(operands& with) {
+  constexpr int bytes = 100 << 10;
+  cudaFuncSetAttribute(five_with_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+  const auto chevrons = [&] {
+    five_with_shared<<<4, 256, bytes, with.stream>>>(with.y.data(), with.x.data(), with.z.data(),
+                                                     2.0f, with.n);
+  };
+  const auto views = [&] {
+    gantry::launch<five_with_shared, five_signature>(with.stream, {4, 256, bytes}, with.y, with.x,
+                                                     with.z, 2.0f, with.n);
+  };
+  compare("100 KiB of shared memory", {{"<<<>>>, opted in once", chevrons}, {"gantry", views, 1.0}},
+          with.settle());
+}
+
+template <std::size_t Index>
+struct nth {
+  static constexpr char name[] = {'p', char{'0' + Index / 10}, char{'0' + Index % 10}, '\0'};
+  using pointer = const float*;
+  using parameter = gantry::in<name, float, gantry::shape<1024>, gantry::aligned<16>>;
+};
+
+template <std::size_t... I>
+void many_arguments(operands& with, std::index_sequence<I...>) {
+  constexpr auto kernel = many<typename nth<I>::pointer...>;
+  using signature = gantry::signature<typename nth<I>::parameter...>;
+  const gantry::device_buffer<float> buffers[] = {gantry::device_buffer<float>(1024 + I)...};
+  const auto chevrons = [&] {
+    many<typename nth<I>::pointer...><<<4, 256, 0, with.stream>>>(buffers[I].data()...);
+  };
+  const auto views = [&] {
+    gantry::launch<kernel, signature>(with.stream, {4, 256}, buffers[I]...);
+  };
+  compare("50 pointers", {{"<<<>>>", chevrons}, {"gantry, views and a descriptor", views, 1.0}},
+          with.settle());
+}
+
+/// All threads take the same path at the same time, each on its own stream.
+void eight_threads() {
+  constexpr int count = 8;
+  std::barrier together(count);
+  std::vector<std::vector<double>> times[count];
+  std::vector<std::thread> threads;
+  threads.reserve(count);
+  for (auto& own : times) {
+    threads.emplace_back([&] {
+      operands with;
+      const auto settle = [&] {
+        cudaStreamSynchronize(with.stream);
+        together.arrive_and_wait();
+      };
+      own = gantry_bench::measure({with.chevrons(), with.views(1.0)}, settle, 200);
+    });
+  }
+  for (std::thread& each : threads) each.join();
+
+  // A round lasts as long as its slowest thread.
+  std::vector<std::vector<double>> slowest = times[0];
+  for (const auto& own : times) {
+    for (std::size_t way = 0; way < own.size(); ++way) {
+      std::transform(own[way].begin(), own[way].end(), slowest[way].begin(), slowest[way].begin(),
+                     [](double a, double b) { return std::max(a, b); });
+    }
+  }
+  operands names;
+  gantry_bench::report("8 threads on 8 streams", {names.chevrons(), names.views(1.0)}, slowest);
+}
+
+}  // namespace
+
+int main() {
+  cudaDeviceProp device = {};
+  if (cudaGetDeviceProperties(&device, 0) != cudaSuccess) {
+    std::puts("This benchmark needs a GPU.");
+    return 77;
+  }
+  std::printf("Host time per launch on %s\n", device.name);
+  operands with;
+  five_arguments(with);
+  large_shared_memory(with);
+  many_arguments(with, std::make_index_sequence<50>{});
+  eight_threads();
+  return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess ? 0 : 1;
+}

@@ -1,0 +1,47 @@
+// Calls with a wrong count, stream or config.
+#include <launch.hpp>
+
+void five(float* y, const float* x, const float* z, float a, int n);
+
+constexpr auto run = gantry::launch<five>;
+
+void c6(cudaStream_t stream, float* p) {
+#if defined(FAIL_c6_four)  // expect: Parameters ?= ?5.*Arguments ?= ?4.*wrong number of arguments
+  run(stream, {1, 32}, p, p, p, 1.0f);
+#elif defined(FAIL_c6_six)  // expect: Parameters ?= ?5.*Arguments ?= ?6.*wrong number of arguments
+  static_cast<void>(run.try_call(stream, gantry::cover(1, 32), p, p, p, 1.0f, 1, 1));
+#else
+  run(stream, {1, 32}, p, p, p, 1.0f, 1);
+#endif
+}
+
+void c9(cudaStream_t stream, void* handle, float* p) {
+#if defined(FAIL_c9_none)  // expect: the first argument must be a cudaStream_t
+  run(gantry::cover(1, 32), p, p, p, 1.0f, 1);
+#elif defined(FAIL_c9_none_with_braces)  // expect: the first argument must be a cudaStream_t
+  run({1, 32, 0, stream}, p, p, p, 1.0f, 1);
+#elif defined(FAIL_c9_zero)              // expect: must be a cudaStream_t.*legacy_stream
+  run(0, {1, 32}, p, p, p, 1.0f, 1);
+#elif defined(FAIL_c9_nullptr)           // expect: must be a cudaStream_t
+  run(nullptr, {1, 32}, p, p, p, 1.0f, 1);
+#elif defined(FAIL_c9_void_pointer)      // expect: must be a cudaStream_t.*adopt
+  run(handle, {1, 32}, p, p, p, 1.0f, 1);
+#elif defined(FAIL_short_handle)         // expect: has lost its top bits
+  run(gantry::stream::adopt(7), {1, 32}, p, p, p, 1.0f, 1);
+#else
+  run(stream, {1, 32}, p, p, p, 1.0f, 1);
+  run(gantry::stream::adopt(handle), {1, 32}, p, p, p, 1.0f, 1);
+#endif
+}
+
+void configs(cudaStream_t stream, float* p) {
+#if defined(FAIL_no_config)  // expect: a config must follow the stream
+  run(stream, 1, 32, p, p, p, 1.0f, 1);
+#elif defined(FAIL_floating_grid)    // expect: round a floating value yourself
+  run(stream, {1000 / 256.0, 256}, p, p, p, 1.0f, 1);
+#elif defined(FAIL_block_then_grid)  // expect: the grid comes first
+  run(stream, {gantry::block(32), 1}, p, p, p, 1.0f, 1);
+#else
+  run(stream, {gantry::grid(1), gantry::block(32)}, p, p, p, 1.0f, 1);
+#endif
+}

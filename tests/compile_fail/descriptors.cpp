@@ -1,0 +1,39 @@
+// Descriptors that are wrong in themselves, or wrong for their kernel.
+#include <launch.hpp>
+
+using namespace gantry;
+
+void kernel(const float* x, int n);
+
+using x = in<"x", float, shape<"n">>;
+using n = scalar<"n", int>;
+
+#if defined(FAIL_other_type)  // expect: Position ?= ?2.*disagree on this parameter's type
+using descriptor = signature<x, scalar<"n", long>>;
+#elif defined(FAIL_other_count)        // expect: differ in their number of parameters
+using descriptor = signature<x, n, scalar<"m", int>>;
+#elif defined(FAIL_typo)               // expect: Position ?= ?1.*appears nowhere else
+using descriptor = signature<in<"x", float, shape<"m">>, n>;
+#elif defined(FAIL_bad_extent)         // expect: an extent is a number, a name, a product
+using descriptor = signature<in<"x", float, shape<"n+1">>, n>;
+#elif defined(FAIL_buffer_as_extent)   // expect: names a parameter that is no integer
+using descriptor = signature<in<"x", float, shape<"x">>, n>;
+#elif defined(FAIL_repeated_name)      // expect: two parameters have this name
+using descriptor = signature<in<"n", float>, n>;
+#elif defined(FAIL_ranks_differ)       // expect: must have the same rank
+using descriptor = signature<in<"x", float, shape<"n">, strides<1, 1>>, n>;
+#elif defined(FAIL_odd_alignment)      // expect: needs a power of two
+using descriptor = signature<in<"x", float, aligned<12>>, n>;
+#elif defined(FAIL_shape_on_scalar)    // expect: applies only to buffers
+using descriptor = signature<x, scalar<"n", int, shape<4>>>;
+#elif defined(FAIL_host_for_a_kernel)  // expect: takes no host<> or stream_slot
+using descriptor = signature<host<"x", const float>, n>;
+#elif defined(FAIL_no_parameter)       // expect: a signature is a function type
+using descriptor = signature<x, int>;
+#else
+using descriptor = signature<x, n>;
+#endif
+
+void call(cudaStream_t on, const float* values) {
+  launch<kernel, descriptor>(on, {1, 32}, values, 4);
+}
