@@ -2,5 +2,17 @@
 // runtime and the standard library.
 #pragma once
 
+// Headers that give compile errors come first, each before those that include it: g++ opens an
+// error with the chain of includes, and this keeps that chain to two lines.
+// clang-format off
+#include <gantry/signature/describe.hpp>
+#include <gantry/signature/prototype.hpp>
+#include <gantry/argument/views.hpp>
+#include <gantry/argument/refusal.hpp>
+#include <gantry/argument/slot.hpp>
+#include <gantry/launcher/config.hpp>
+#include <gantry/launcher/stream.hpp>
+#include <gantry/launcher/call_operators.hpp>
 #include <gantry/launcher/linked.hpp>
 #include <gantry/launcher/recorder.hpp>
+// clang-format on

@@ -8,11 +8,13 @@ void kernel(const float* x, int n);
 using x = in<"x", float, shape<"n">>;
 using n = scalar<"n", int>;
 
-#if defined(FAIL_other_type)  // expect: Position ?= ?2.*disagree on this parameter's type
+#if defined(FAIL_other_type)  // expect: disagree on this parameter's type
+// expect: (Position=|parameter<)2
 using descriptor = signature<x, scalar<"n", long>>;
 #elif defined(FAIL_other_count)        // expect: differ in their number of parameters
 using descriptor = signature<x, n, scalar<"m", int>>;
-#elif defined(FAIL_typo)               // expect: Position ?= ?1.*appears nowhere else
+#elif defined(FAIL_typo)               // expect: appears nowhere else
+// expect: (Position=|parameter<)1
 using descriptor = signature<in<"x", float, shape<"m">>, n>;
 #elif defined(FAIL_bad_extent)         // expect: an extent is a number, a name, a product
 using descriptor = signature<in<"x", float, shape<"n+1">>, n>;

@@ -27,7 +27,8 @@ TEST_CASE_FIXTURE(with_stream, "L12: a launch may be the first CUDA call of a th
   }
 }
 
-TEST_CASE("L12: launches go on after cudaDeviceReset") {
+// compute-sanitizer would report the call through which a launch finds its context destroyed.
+TEST_CASE("L12: launches go on after cudaDeviceReset" * doctest::test_suite("faulting")) {
   for (int round = 0; round < 3; ++round) {
     check_ok(launch_fill.try_call(gantry::legacy_stream, {1, 1}, gantry::device_span<int>(), 0, 0));
     {

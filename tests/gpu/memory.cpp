@@ -48,6 +48,20 @@ TEST_CASE_FIXTURE(with_stream, "L7: each allocator's memory passes, up to its ex
   check_exact(on, device_variable(), 16);
 }
 
+TEST_CASE_FIXTURE(with_stream, "L7: a buffer does not run on into the next allocation") {
+  constexpr int length = 1 << 19;
+  for (const bool pooled : {false, true}) {
+    int* all[4] = {};
+    for (int*& each : all) {
+      REQUIRE_CUDA(pooled ? cudaMallocAsync(&each, length * sizeof(int), on)
+                          : cudaMalloc(&each, length * sizeof(int)));
+    }
+    for (int* each : all) check_exact(on, each, length);
+    REQUIRE_CUDA(cudaStreamSynchronize(on));
+    for (int* each : all) cudaFree(each);
+  }
+}
+
 TEST_CASE_FIXTURE(with_stream, "host memory that is registered in two parts passes as one") {
   constexpr std::size_t part = 65536;
   auto* memory = static_cast<char*>(std::aligned_alloc(part, 2 * part));
@@ -143,7 +157,8 @@ TEST_CASE_FIXTURE(with_stream, "L1: bad pointers are refused, and the next launc
   REQUIRE_CUDA(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, 0));
   if (pageable != 0) return skip("this GPU can read any host address");
   gantry::device_buffer<int> good(250);
-  int* freed = gantry::device_buffer<int>(1 << 20).data();
+  check_usable(on, good.data(), 250);  // Loading the kernel could take the freed address.
+  int* freed = gantry::device_buffer<int>(1 << 20).data() + 64;
   auto* cut =
       reinterpret_cast<int*>(reinterpret_cast<std::uintptr_t>(good.data() + 1) & UINT32_MAX);
   for (int* bad : {reinterpret_cast<int*>(&good), cut, freed}) {

@@ -35,9 +35,6 @@ class fake_driver : public fake_gpu {
     route<&fake_gpu::context_device>(table.context_device);
     route<&fake_gpu::device_attribute>(table.device_attribute);
     route<&fake_gpu::pointer_attributes>(table.pointer_attributes);
-    route<&fake_gpu::pointer_attribute>(table.pointer_attribute);
-    route<&fake_gpu::retain_mapping>(table.retain_mapping);
-    route<&fake_gpu::release_mapping>(table.release_mapping);
     route<&fake_gpu::kernel_function>(table.kernel_function);
     route<&fake_gpu::kernel_name>(table.kernel_name);
     route<&fake_gpu::function_attribute>(table.function_attribute);

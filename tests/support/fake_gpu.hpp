@@ -99,7 +99,7 @@ struct fake_gpu {
   template <class T = float>
   T* allocate(std::size_t length, int device = 0, memory kind = memory::device,
               bool adjacent = false) {
-    if (!adjacent) top_ = (top_ + 1024) / 512 * 512;
+    if (!adjacent) top_ = (top_ + 8192) / 4096 * 4096;
     allocations.push_back({top_, length * sizeof(T), device, kind});
     top_ += length * sizeof(T);
     return reinterpret_cast<T*>(allocations.back().begin);
@@ -122,8 +122,10 @@ struct fake_gpu {
     return sticky_error;
   }
   int context_id(CUcontext context, unsigned long long* out) const {
-    *out = reinterpret_cast<fake_device*>(context)->id;
-    return sticky_error;
+    const fake_device* device =
+        context != nullptr ? reinterpret_cast<fake_device*>(context) : current();
+    *out = device->id;
+    return device->alive ? sticky_error : CUDA_ERROR_CONTEXT_IS_DESTROYED;
   }
   int current_context(CUcontext* out) const {
     *out = reinterpret_cast<CUcontext>(current());
@@ -160,42 +162,45 @@ struct fake_gpu {
   int pointer_attributes(unsigned count, CUpointer_attribute* asked, void** out,
                          CUdeviceptr address) const {
     const fake_allocation* found = find(address);
-    for (unsigned i = 0; found != nullptr && i < count; ++i) {
-      if (asked[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
-        *static_cast<unsigned*>(out[i]) =
-            found->kind == memory::pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-      } else if (asked[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED) {
-        *static_cast<unsigned*>(out[i]) = found->kind == memory::managed ? 1 : 0;
-      } else if (asked[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) {
-        *static_cast<int*>(out[i]) = found->device;
-      } else if (asked[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) {
-        *static_cast<CUdeviceptr*>(out[i]) = found->begin;
-      } else {
-        *static_cast<std::size_t*>(out[i]) = found->size;
+    if (found == nullptr) return 0;
+    const bool reachable =
+        current() != nullptr && (found->device == current()->ordinal || current()->reaches_peer);
+    for (unsigned i = 0; i < count; ++i) {
+      const auto answer = [&](auto value) { *static_cast<decltype(value)*>(out[i]) = value; };
+      switch (asked[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+          answer(found->kind == memory::pinned ? 1U : 2U);
+          break;
+        case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+          answer(unsigned{found->kind == memory::managed});
+          break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+          answer(found->device);
+          break;
+        case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+          answer(CUdeviceptr{found->begin});
+          break;
+        case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+          answer(found->size);
+          break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
+          answer(reachable ? address : 0);
+          break;
+        case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+          answer(reachable ? 3U : 0U);
+          break;
+        case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+          answer(unsigned{found->kind == memory::device});
+          break;
+        case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+          answer(CUmemoryPool{});
+          break;
+        default:
+          return CUDA_ERROR_INVALID_VALUE;
       }
     }
     return 0;
   }
-  int pointer_attribute(void* out, CUpointer_attribute asked, CUdeviceptr address) const {
-    const bool reachable = find(address)->device == current()->ordinal || current()->reaches_peer;
-    if (asked == CU_POINTER_ATTRIBUTE_ACCESS_FLAGS) {
-      *static_cast<unsigned*>(out) = reachable ? 3 : 0;
-      return 0;
-    }
-    if (!reachable) return CUDA_ERROR_INVALID_VALUE;
-    *static_cast<CUdeviceptr*>(out) = address;
-    return 0;
-  }
-  int retain_mapping(CUmemGenericAllocationHandle*, void* address) {
-    if (find(reinterpret_cast<std::uintptr_t>(address))->kind != memory::mapped) return 1;
-    ++retained_mappings;
-    return 0;
-  }
-  int release_mapping(CUmemGenericAllocationHandle) {
-    --retained_mappings;
-    return 0;
-  }
-  int retained_mappings = 0;
 
   int kernel_function(CUfunction* out, CUkernel handle) {
     const auto* code = reinterpret_cast<fake_kernel*>(handle);

@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(with_kernel, "a later launch asks only which context it is in"
   check_ok(run(one_warp));
   gpu.calls.clear();
   check_ok(run(one_warp));
-  CHECK(gpu.calls == std::vector<std::string>{"cuStreamGetCtx", "cuCtxGetId", "cuCtxGetCurrent",
+  CHECK(gpu.calls == std::vector<std::string>{"cuCtxGetCurrent", "cuStreamGetCtx", "cuCtxGetId",
                                               "cuLaunchKernelEx"});
 }
 

@@ -14,9 +14,9 @@ struct scenario {
   fake_driver gpu;
   cudaStream_t own = gpu.stream();
   cudaStream_t capturing = gpu.stream(0, true);
-  float* peer = gpu.allocate(8, 1);
-  float* mapped = gpu.allocate(4, 0, memory::mapped);
-  float* next_mapped = gpu.allocate(4, 0, memory::mapped, true);
+  float* peer = gpu.allocate(2048, 1);
+  float* mapped = gpu.allocate(1024, 0, memory::mapped);
+  float* next_mapped = gpu.allocate(1024, 0, memory::mapped, true);
 
   scenario() {
     gpu.kernel(negate);
@@ -27,21 +27,17 @@ struct scenario {
     const auto run = launcher_for<negate_signature>(negate);
     switch (index) {
       case 0:
-        return run.try_call(own, config(16, 32, 99999).cluster(16).cooperative(), peer, mapped, 8);
+        return run.try_call(own, config(16, 32, 99999).cluster(16).cooperative(), peer, mapped,
+                            2048);
       case 1:
         return run.try_call(legacy_stream, one_warp.cooperative(), mapped, mapped, 4);
       case 2:
         return run.try_call(capturing, one_warp, somewhere(), mapped, 4);
       default:
-        return launcher_for(negate).try_call(own, one_warp, peer + 8, nullptr, 0);
+        return launcher_for(negate).try_call(own, one_warp, peer + 2048, nullptr, 0);
     }
   }
 };
-
-/// Calls whose failure is an answer, or comes too late to matter.
-bool may_fail_quietly(const std::string& call) {
-  return call == "cuPointerGetAttribute" || call == "cuMemRelease" || call == "cuCtxPopCurrent_v2";
-}
 
 TEST_CASE("each driver call fails in turn") {
   std::set<std::string> failed;
@@ -57,19 +53,22 @@ TEST_CASE("each driver call fails in turn") {
       const std::string call = test.gpu.calls[index];
       INFO(call, " in step ", step, ": ", outcome.message());
       failed.insert(call);
-      CHECK(outcome.ok() == may_fail_quietly(call));
       CHECK(test.gpu.launches.size() == (outcome.ok() ? 1 : 0));
       CHECK(fake_gpu::thread().pending == cudaSuccess);
-      // Ranges that cannot be joined are reported as too short.
-      if (!outcome.ok() && outcome.code() != errc::buffer_too_small) {
+      if (call == "cuCtxPopCurrent_v2") {
+        check_ok(outcome);  // The launch is already enqueued.
+      } else if (call != "cuPointerGetAttributes" || outcome.code() == errc::cuda_failure) {
         check_refused(outcome, errc::cuda_failure, call + " failed with error 999");
         CHECK(outcome.cuda_code() == cudaErrorUnknown);
+      } else {
+        // A pointer is asked about again, and what nothing vouches for is refused.
+        CHECK((outcome.ok() || outcome.argument() != 0));
       }
       if (step != 1 && call != "cuCtxPopCurrent_v2") CHECK(fake_gpu::thread().contexts.empty());
       check_ok(test.step(step));
     }
   }
-  CHECK(failed.size() == 22);
+  CHECK(failed.size() == 19);
 }
 
 TEST_CASE("a failure to name a kernel, allocate or free is survived") {

@@ -1,4 +1,6 @@
 // Pointers against what the driver knows of them, on a stand-in with two devices.
+#include <random>
+
 #include "support/fake_driver.hpp"
 #include "support/stand_ins.hpp"
 
@@ -83,13 +85,59 @@ TEST_CASE_FIXTURE(with_memory, "a negative stride reaches back into the allocati
 
 TEST_CASE_FIXTURE(with_memory, "adjacent mappings make one buffer, but adjacent mallocs do not") {
   for (const memory kind : {memory::mapped, memory::pinned, memory::device}) {
-    float* first = gpu.allocate(256, 0, kind);
-    gpu.allocate(256, 0, kind, true);
-    CHECK(read(first, 512).ok() == (kind != memory::device));
-    CHECK(read(tensor_view<float, 1>(first + 511, {512}, {-1})).ok() == (kind != memory::device));
-    check_refused(read(first, 513), errc::buffer_too_small, "needs 513");
+    float* first = gpu.allocate(1024, 0, kind);
+    gpu.allocate(1024, 0, kind, true);
+    CHECK(read(first, 2048).ok() == (kind != memory::device));
+    CHECK(read(tensor_view<float, 1>(first + 2047, {2048}, {-1})).ok() == (kind != memory::device));
+    check_refused(read(first, 2049), errc::buffer_too_small, "needs 2049");
   }
-  CHECK(gpu.retained_mappings == 0);
+}
+
+TEST_CASE("property: the shortcut accepts only what the full check accepts") {
+  using checked =
+      signature<in<"a", float, shape<"n", "2*m">, aligned<8>>,
+                in<"b", float, shape<"_", "m">, index32>, in<"c", void, bytes<"4*n*m">, nullable>,
+                scalar<"n", long>, scalar<"m", long>>;
+  fake_driver gpu;
+  gpu.set_device(0);
+  const detail::device_facts device;
+  const detail::site place = {gpu.table, device, gpu.stream()};
+  const detail::callee target = {[](const detail::callee&) { return std::string(); }};
+  std::mt19937_64 random(5);  // NOLINT(bugprone-random-generator-seed)
+  const auto any_of = [&](std::initializer_list<long> all) {
+    return all.begin()[random() % all.size()];
+  };
+  const auto size = [&] {
+    return any_of({-2, -1, 0, 1, 2, 2, 4, 4, 8, 1L << 31, 1L << 32, 1L << 62});
+  };
+  float* const starts[] = {gpu.allocate(16), gpu.allocate(1L << 33), gpu.allocate(16, 1),
+                           somewhere(), nullptr};
+
+  int shortcuts = 0;
+  for (int round = 0; round < 20000; ++round) {
+    float* start = starts[random() % 5];
+    if (start != nullptr) start += any_of({0, 0, 1, 8, 16});
+    const tensor_view<float, 2> dense(start, {size(), size()});
+    const tensor_view<float, 2> strided(start, {size(), size()}, {size(), 1});
+    const detail::buffer_argument flat[] = {argument_of(device_ptr<float>(start)),
+                                            argument_of(unchecked(start)),
+                                            argument_of(device_span<float>(start, size()))};
+    const detail::buffer_argument* forms[] = {&argument_of(dense), &argument_of(strided), flat,
+                                              flat + 1, flat + 2};
+    auto* buffer = const_cast<detail::buffer_argument*>(forms[random() % 5]);
+    detail::number_argument n = {}, m = {};
+    n.bits = detail::bits_of(size());
+    m.bits = detail::bits_of(size());
+    void* arguments[] = {buffer, buffer, buffer, &n, &m};
+    const detail::call made = {target, detail::description_of<checked>, arguments, {}};
+    const detail::dimension_values values(made);
+    for (int i = 0; i < 3; ++i) {
+      if (!detail::is_plainly_right(made.signature.parameters[i], *buffer, 0, values)) continue;
+      ++shortcuts;
+      check_ok(detail::check_buffer(made, i, &place, values));
+    }
+  }
+  CHECK(shortcuts > 3000);
 }
 
 TEST_CASE_FIXTURE(with_memory, "L11: another device's memory must be reachable") {

@@ -25,6 +25,16 @@ struct footprint {
   }
 };
 
+/// The bytes around a buffer's address that must be valid. `ahead` is 0 if nothing says.
+struct reach {
+  std::uint64_t ahead = 0;
+  std::uint64_t behind = 0;
+
+  bool within(std::uintptr_t address, const allocation& memory) const {
+    return ahead <= memory.end - address && behind <= address - memory.begin;
+  }
+};
+
 /// The address comes first, so a pointer to this is also what the driver needs as the parameter.
 struct buffer_argument {
   std::uintptr_t address = 0;
@@ -33,6 +43,8 @@ struct buffer_argument {
   int rank = -1;  ///< if not -1, this is a `tensor_argument`
   bool dense = true;
   allocation memory = {};
+  /// How many dense bytes from the address are known to be good; -1 if that takes a closer look.
+  std::int64_t proven = -1;
 };
 
 struct tensor_argument : buffer_argument {
@@ -47,10 +59,23 @@ GANTRY_DETAIL_INLINE buffer_argument buffer_at(T* pointer, std::int64_t length =
   return {reinterpret_cast<std::uintptr_t>(pointer), {length}, size};
 }
 
-/// Asks the driver once. Any failure leaves the memory unknown, for a launch to ask again.
-inline buffer_argument located(buffer_argument buffer) {
-  if (buffer.address == 0) return buffer;
+/// Asks the driver once, when the buffer's size is known. Any failure leaves the memory unknown,
+/// for a launch to ask again.
+GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
+  if (buffer.address == 0) return;
   static_cast<void>(find_allocation(driver(), buffer.address, buffer.memory));
+  if (buffer.memory.kind == memory_kind::unknown || !buffer.dense) return;
+  const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
+  if (buffer.span.ahead == unstated) {
+    buffer.proven = room;
+  } else if (const std::int64_t size = saturated_product(buffer.span.ahead, buffer.element_size);
+             size >= 0 && size <= room) {
+    buffer.proven = size;
+  }
+}
+
+inline buffer_argument located(buffer_argument buffer) {
+  locate(buffer);
   return buffer;
 }
 

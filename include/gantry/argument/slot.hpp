@@ -93,7 +93,9 @@ class buffer_slot {
     if constexpr (std::is_null_pointer_v<Buffer>) {
       argument_ = new (storage_) buffer_argument;
     } else if constexpr (std::is_pointer_v<Buffer>) {
-      argument_ = new (storage_) buffer_argument(buffer_at(buffer));
+      auto* raw = new (storage_) buffer_argument(buffer_at(buffer));
+      locate(*raw);
+      argument_ = raw;
     } else {
       argument_ = new (storage_) auto(argument_of(buffer));
     }

@@ -109,17 +109,23 @@ template <class T>
 concept record = (std::is_class_v<T> || std::is_union_v<T>) && !number_type<T>;
 
 template <class Wanted, class Given>
+consteval verdict judge_for_number() {
+  if constexpr (is_narrowed<Given>) {
+    const verdict plain = judge_for_number<Wanted, decltype(Given::value)>();
+    return plain <= verdict::needs_narrow ? verdict::passes : plain;
+  } else {
+    const verdict plain = judge_number(format_of<Given>(), format_of<Wanted>());
+    // Only a built-in number can be read at compile time.
+    const bool readable = std::is_arithmetic_v<Given>;
+    return plain == verdict::if_constant && !readable ? verdict::needs_narrow : plain;
+  }
+}
+
+template <class Wanted, class Given>
 consteval verdict judge_value() {
   using bare = std::remove_cv_t<Given>;
-  if constexpr (number_type<Wanted> && is_narrowed<bare>) {
-    const verdict plain = judge_value<Wanted, decltype(bare::value)>();
-    return plain == verdict::if_constant || plain == verdict::needs_narrow ? verdict::passes
-                                                                           : plain;
-  } else if constexpr (number_type<Wanted>) {
-    constexpr verdict plain = judge_number(format_of<bare>(), format_of<Wanted>());
-    // Only a built-in number can be read at compile time.
-    const bool readable = std::is_arithmetic_v<bare>;
-    return plain == verdict::if_constant && !readable ? verdict::needs_narrow : plain;
+  if constexpr (number_type<Wanted>) {
+    return judge_for_number<Wanted, bare>();
   } else if constexpr (record<Wanted>) {
     if (!passable_by_value<Wanted>::value) return verdict::not_copyable;
     if (!std::is_convertible_v<Given&, const Wanted&>) return verdict::other_type;

@@ -31,6 +31,7 @@ class unchecked_pointer : public view<T> {
  public:
   explicit unchecked_pointer(T* pointer) : view<T>(buffer_at(pointer)) {
     this->argument_.memory.kind = memory_kind::unchecked;
+    if (pointer != nullptr) this->argument_.proven = too_large - 1;
   }
 };
 
@@ -85,7 +86,7 @@ class tensor_view : public detail::view<T, detail::tensor_argument, Rank> {
  private:
   static detail::tensor_argument describe(T* pointer, const detail::count* extents,
                                           const detail::count* steps) {
-    detail::tensor_argument made = {detail::located(detail::buffer_at(pointer)), {}, {}};
+    detail::tensor_argument made = {detail::buffer_at(pointer), {}, {}};
     made.rank = Rank;
     for (int axis = 0; axis < Rank; ++axis) {
       made.extents[axis] = extents[axis].value;
@@ -93,6 +94,7 @@ class tensor_view : public detail::view<T, detail::tensor_argument, Rank> {
     }
     if (steps == nullptr) detail::set_dense_strides(made);
     detail::measure(made);
+    detail::locate(made);
     return made;
   }
 };

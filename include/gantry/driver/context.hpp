@@ -25,14 +25,16 @@ class stream_context {
   }
 
   GANTRY_DETAIL_INLINE cuda_result enter(CUstream stream) {
-    CUcontext wanted = nullptr;
-    cuda_result outcome = cuda_.stream_context(stream, &wanted);
-    if (outcome.failed()) outcome = start_runtime(stream, outcome, wanted);
-    if (!outcome.failed()) outcome = cuda_.context_id(wanted, &id_);
-    if (outcome.failed() || is_default_stream(stream)) return outcome;
-
     CUcontext current = nullptr;
-    outcome = cuda_.current_context(&current);
+    cuda_result outcome = cuda_.current_context(&current);
+    if (is_default_stream(stream)) {
+      if (current == nullptr) return start_runtime(outcome);
+      outcome = cuda_.context_id(current, &id_);
+      return outcome.failed() ? start_runtime(outcome) : outcome;
+    }
+    CUcontext wanted = nullptr;
+    if (!outcome.failed()) outcome = cuda_.stream_context(stream, &wanted);
+    if (!outcome.failed()) outcome = cuda_.context_id(wanted, &id_);
     if (outcome.failed() || current == wanted) return outcome;
     outcome = cuda_.push_context(wanted);
     pushed_ = !outcome.failed();
@@ -44,16 +46,14 @@ class stream_context {
 
  private:
   /// On a fresh thread or after a reset, starts the current device as `<<<>>>` would.
-  GANTRY_DETAIL_COLD cuda_result start_runtime(CUstream stream, cuda_result first,
-                                               CUcontext& wanted) const {
-    const bool not_started = first.code == cudaErrorInitializationError ||
-                             first.code == cudaErrorDeviceUninitialized ||
-                             first.code == cudaErrorContextIsDestroyed;
-    if (!not_started || !is_default_stream(stream)) return first;
+  GANTRY_DETAIL_COLD cuda_result start_runtime(cuda_result why) {
+    const bool not_started = !why.failed() || why.code == cudaErrorInitializationError ||
+                             why.code == cudaErrorContextIsDestroyed;
+    if (!not_started) return why;
     int device = 0;
     cuda_result outcome = quietly(cuda_.get_device, &device);
     if (!outcome.failed()) outcome = quietly(cuda_.set_device, device);
-    return outcome.failed() ? outcome : cuda_.stream_context(stream, &wanted);
+    return outcome.failed() ? outcome : cuda_.context_id(nullptr, &id_);
   }
 
   const driver_table& cuda_;

@@ -1,4 +1,5 @@
-// What the driver knows about an address. Every call here is safe under stream capture.
+// What the driver knows about an address. Every call here is safe under stream capture, and none
+// probes by failing, which compute-sanitizer would report as an error of the program.
 #pragma once
 
 #include <cstdint>
@@ -48,35 +49,37 @@ GANTRY_DETAIL_INLINE cuda_result find_allocation(const driver_table& cuda, std::
 /// list or a mapping. No one attribute is documented to cover all three, so either may vouch.
 GANTRY_DETAIL_COLD inline bool is_reachable(const driver_table& cuda, std::uintptr_t address) {
   CUdeviceptr mapped = 0;
-  if (!cuda.pointer_attribute(&mapped, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address).failed() &&
-      mapped != 0) {
-    return true;
-  }
   unsigned access = 0;
-  return !cuda.pointer_attribute(&access, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, address).failed() &&
-         access != 0;
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                                 CU_POINTER_ATTRIBUTE_ACCESS_FLAGS};
+  void* answers[] = {&mapped, &access};
+  return !cuda.pointer_attributes(2, asked, answers, address).failed() && (mapped | access) != 0;
 }
 
 /// Whether programs build one buffer from several adjacent ranges like this one: they do with
-/// virtual memory and with registered host memory, but never with `cudaMalloc`.
+/// virtual memory and with registered host memory, but never with `cudaMalloc`, a pool or a
+/// `__device__` variable. Virtual memory is what remains, in whole pages, when those are ruled out.
 GANTRY_DETAIL_COLD inline bool is_joinable(const driver_table& cuda, std::uintptr_t address,
-                                           memory_kind kind) {
-  if (kind != memory_kind::device) return kind == memory_kind::pinned;
-  CUmemGenericAllocationHandle mapping = 0;
-  if (cuda.retain_mapping(&mapping, reinterpret_cast<void*>(address)).failed()) return false;
-  static_cast<void>(cuda.release_mapping(mapping));
-  return true;
+                                           const allocation& range) {
+  if (range.kind != memory_kind::device) return range.kind == memory_kind::pinned;
+  unsigned from_malloc = 0;
+  CUmemoryPool pool = nullptr;
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE,
+                                 CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE};
+  void* answers[] = {&from_malloc, &pool};
+  return !cuda.pointer_attributes(2, asked, answers, address).failed() && from_malloc == 0 &&
+         pool == nullptr && (range.begin | range.end) % 4096 == 0;
 }
 
 /// Grows `range`, which holds `address`, over joinable neighbours until it covers [low, high).
 GANTRY_DETAIL_COLD inline void join_neighbours(const driver_table& cuda, std::uintptr_t address,
                                                std::uintptr_t low, std::uintptr_t high,
                                                allocation& range) {
-  if (!is_joinable(cuda, address, range.kind)) return;
+  if (!is_joinable(cuda, address, range)) return;
   allocation next;
   const auto continues_at = [&](std::uintptr_t edge) {
     return !find_allocation(cuda, edge, next).failed() && next.begin <= edge && edge < next.end &&
-           is_joinable(cuda, edge, next.kind);
+           is_joinable(cuda, edge, next);
   };
   while (range.end < high && continues_at(range.end)) range.end = next.end;
   while (range.begin > low && continues_at(range.begin - 1)) range.begin = next.begin;

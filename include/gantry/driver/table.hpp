@@ -66,11 +66,6 @@ struct driver_table {
 
   entry<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{
       library, "cuPointerGetAttributes"};
-  entry<void*, CUpointer_attribute, CUdeviceptr> pointer_attribute{library,
-                                                                   "cuPointerGetAttribute"};
-  entry<CUmemGenericAllocationHandle*, void*> retain_mapping{library,
-                                                             "cuMemRetainAllocationHandle"};
-  entry<CUmemGenericAllocationHandle> release_mapping{library, "cuMemRelease"};
 
   entry<CUfunction*, CUkernel> kernel_function{library, "cuKernelGetFunction"};
   entry<const char**, CUkernel> kernel_name{library, "cuKernelGetName"};

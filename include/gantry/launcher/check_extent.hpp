@@ -47,8 +47,7 @@ GANTRY_DETAIL_COLD inline status refuse_strides(const call& made, int index,
                           tuple_text(tensor.strides, tensor.rank), ", but needs ", needed});
 }
 
-GANTRY_DETAIL_INLINE status check_tensor(const call& made, int index,
-                                         const dimension_values& values) {
+inline status check_tensor(const call& made, int index, const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const auto& tensor = static_cast<const tensor_argument&>(made.buffer(index));
   if (parameter.rank >= 0 && parameter.rank != tensor.rank) {
@@ -75,8 +74,8 @@ GANTRY_DETAIL_INLINE status check_tensor(const call& made, int index,
 
 /// The least that the declared shape and strides can span. `ahead` is `unstated` if the shape does
 /// not say, and otherwise negative if an extent is.
-GANTRY_DETAIL_INLINE footprint declared_footprint(const parameter_description& parameter,
-                                                  const dimension_values& values) {
+inline footprint declared_footprint(const parameter_description& parameter,
+                                    const dimension_values& values) {
   footprint span = {1};
   bool known = parameter.rank >= 0;
   bool empty = false;

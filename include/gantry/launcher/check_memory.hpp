@@ -14,16 +14,6 @@ struct site {
   CUstream stream;
 };
 
-/// The bytes around a buffer's address that must be valid. `ahead` is 0 if nothing says.
-struct reach {
-  std::uint64_t ahead = 0;
-  std::uint64_t behind = 0;
-
-  bool within(std::uintptr_t address, const allocation& memory) const {
-    return ahead <= memory.end - address && behind <= address - memory.begin;
-  }
-};
-
 /// The driver does not know some valid pointers, so each such case is ruled out before refusing.
 GANTRY_DETAIL_COLD inline status check_unknown(const call& made, int index, const site& place,
                                                reach needed) {
@@ -69,12 +59,16 @@ GANTRY_DETAIL_COLD inline status refuse_overrun(const call& made, int index, rea
   return refuse_size(made, index, true, room, static_cast<std::int64_t>(needed.ahead), values);
 }
 
-/// All but the common case, which is memory of the stream's own device that is long enough.
-GANTRY_DETAIL_COLD inline status check_unusual(const call& made, int index, const site& place,
-                                               reach needed, allocation memory,
-                                               const dimension_values& values) {
+inline status check_memory(const call& made, int index, const site& place, reach needed,
+                           const dimension_values& values) {
   const std::uintptr_t address = made.buffer(index).address;
-  if (memory.kind == memory_kind::unknown) return check_unknown(made, index, place, needed);
+  allocation memory = made.buffer(index).memory;
+  if (memory.kind == memory_kind::unchecked) return {};
+  if (memory.kind == memory_kind::unknown) {
+    const cuda_result outcome = find_allocation(place.cuda, address, memory);
+    if (outcome.failed()) return cuda_failure(made, outcome);
+    if (memory.kind == memory_kind::unknown) return check_unknown(made, index, place, needed);
+  }
   if (memory.kind == memory_kind::device && memory.device != place.device.ordinal &&
       !is_reachable(place.cuda, address)) {
     return refuse_argument(made, index, errc::wrong_device,
@@ -87,21 +81,6 @@ GANTRY_DETAIL_COLD inline status check_unusual(const call& made, int index, cons
   join_neighbours(place.cuda, address, low, address + needed.ahead, memory);
   if (needed.within(address, memory)) return {};
   return refuse_overrun(made, index, needed, memory, values);
-}
-
-GANTRY_DETAIL_INLINE status check_memory(const call& made, int index, const site& place,
-                                         reach needed, const dimension_values& values) {
-  const buffer_argument& buffer = made.buffer(index);
-  const allocation* memory = &buffer.memory;
-  allocation asked;
-  if (memory->kind == memory_kind::unchecked) return {};
-  if (memory->kind == memory_kind::unknown) {
-    const cuda_result outcome = find_allocation(place.cuda, buffer.address, asked);
-    if (outcome.failed()) return cuda_failure(made, outcome);
-    memory = &asked;
-  }
-  if (memory->device == place.device.ordinal && needed.within(buffer.address, *memory)) return {};
-  return check_unusual(made, index, place, needed, *memory, values);
 }
 
 }  // namespace detail

@@ -49,6 +49,7 @@ GANTRY_DETAIL_INLINE status check_number(const call& made, int index) {
   const parameter_description& parameter = made.signature.parameters[index];
   const number_argument& number = made.number(index);
   if (number.overflowed) return refuse_overflow(made, index);
+  if (!parameter.has_range && parameter.multiple_of == 1) return {};
   const wide_int value = integer_value(number.bits, parameter.type->kind);
   if (parameter.has_range && (value < parameter.lowest || value > parameter.highest)) {
     return refuse_range(made, index, value);

@@ -23,10 +23,11 @@ struct axes {
 
 template <class T>
 constexpr std::int64_t to_count(T given) {
-  static_assert(count_like<T>,
+  constexpr bool is_count = count_like<T>;  // Asserting the concept would print its definition.
+  static_assert(is_count,
                 "gantry: a config is (grid, block, shared bytes) in integers or dim3; round a "
                 "floating value yourself, or use gantry::cover(n, threads)");
-  if constexpr (count_like<T>) return count(given).value;
+  if constexpr (is_count) return count(given).value;
   return 0;
 }
 

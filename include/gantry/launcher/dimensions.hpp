@@ -29,13 +29,23 @@ class dimension_values {
   }
 
   /// `unstated` for "_" and for a name that no argument gives, unless another factor is 0.
-  GANTRY_DETAIL_INLINE std::int64_t stride(const extent& declared) const {
-    return product<false>(declared);
-  }
+  std::int64_t stride(const extent& declared) const { return product<false>(declared); }
 
   /// The same, but a negative factor is returned as it is, so that two cannot cancel.
-  GANTRY_DETAIL_INLINE std::int64_t size(const extent& declared) const {
-    return product<true>(declared);
+  std::int64_t size(const extent& declared) const { return product<true>(declared); }
+
+  /// `scale` times a size whose factors are all known and small; for any other, `too_large`.
+  GANTRY_DETAIL_INLINE std::int64_t plain_size(const extent& declared, std::int64_t scale) const {
+    // Unsigned, so that what wraps is only discarded. Two operands below 2^31 cannot wrap.
+    auto total = static_cast<std::uint64_t>(declared.coefficient);
+    std::uint64_t operands = 0;
+    const auto multiply = [&](std::int64_t factor) {
+      operands |= total | static_cast<std::uint64_t>(factor);
+      total *= static_cast<std::uint64_t>(factor);
+    };
+    for (int i = 0; i < declared.factor_count; ++i) multiply(values_[declared.factors[i]]);
+    multiply(scale);
+    return operands >> 31 == 0 ? static_cast<std::int64_t>(total) : too_large;
   }
 
   /// "8*n", or "_".
@@ -76,7 +86,7 @@ class dimension_values {
   }
 
   template <bool IsSize>
-  GANTRY_DETAIL_INLINE std::int64_t product(const extent& declared) const {
+  std::int64_t product(const extent& declared) const {
     std::int64_t total = declared.coefficient;
     bool known = !declared.any;
     for (int i = 0; i < declared.factor_count; ++i) {
@@ -112,7 +122,7 @@ class dimension_values {
   }
 
   /// Only tensor views bind a name: any other buffer may be longer than its shape.
-  void bind_free() {
+  __attribute__((noinline)) void bind_free() {
     for (bool progress = true; std::exchange(progress, false);) {
       for (int i = 0; i < call_.signature.parameter_count; ++i) {
         const parameter_description& parameter = call_.signature.parameters[i];

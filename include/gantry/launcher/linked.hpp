@@ -78,28 +78,10 @@ GANTRY_DETAIL_LOCAL inline const kernel& kernel_at(const void* address) {
   }
 }
 
-/// True if `Signature` describes a kernel of type `Prototype`, or else one compile error.
-template <class Prototype, class Signature>
-consteval bool describes_kernel() {
-  if constexpr (!std::is_function_v<Prototype>) {
-    static_assert(std::is_function_v<Prototype>, "gantry: this is not a __global__ function");
-    return false;
-  } else if constexpr (!is_kernel_signature<Signature>()) {
-    return false;
-  } else if constexpr (std::is_same_v<Prototype, Signature>) {
-    return true;
-  } else if constexpr (is_kernel_signature<Prototype>()) {
-    return matches_prototype(typename parts_of<Signature>::callee_types{},
-                             typename parts_of<Prototype>::callee_types{});
-  }
-  return false;
-}
-
 /// Takes any call, so that a wrong descriptor gives no second error.
 struct broken_launcher {
   using detail_parameters = list<>;
 
-  constexpr explicit broken_launcher(const kernel&) {}
   template <class... Given>
   void operator()(stream, const config&, Given&&...) const {}
   template <class... Given>
@@ -108,9 +90,27 @@ struct broken_launcher {
   }
 };
 
+/// A launcher if `Signature` describes a kernel of type `Prototype`, or else one compile error.
 template <class Prototype, class Signature>
-using checked_launcher = std::conditional_t<describes_kernel<Prototype, Signature>(),
-                                            launcher<Signature>, broken_launcher>;
+constexpr auto checked_launcher(const kernel& code) {
+  constexpr bool is_function = std::is_function_v<Prototype>;
+  static_assert(is_function, "gantry: this is not a __global__ function");
+  // NOLINTBEGIN(bugprone-branch-clone): each test may be compiled only if the last one passed
+  if constexpr (!is_function) {
+    return broken_launcher{};
+  } else if constexpr (!is_kernel_signature<Signature>()) {
+    return broken_launcher{};
+  } else if constexpr (!std::is_void_v<typename parts_of<Prototype>::result>) {
+    static_assert(!is_function, "gantry: this is not a __global__ function, which returns void");
+    return broken_launcher{};
+  } else if constexpr (!matches_prototype(typename parts_of<Signature>::callee_types{},
+                                          typename parts_of<Prototype>::callee_types{})) {
+    return broken_launcher{};
+  } else {
+    return launcher<Signature>(code);
+  }
+  // NOLINTEND(bugprone-branch-clone)
+}
 
 template <auto Kernel>
 using prototype_of = std::remove_pointer_t<decltype(Kernel)>;
@@ -120,9 +120,8 @@ using prototype_of = std::remove_pointer_t<decltype(Kernel)>;
 /// The launcher of a `__global__` function, typed by its prototype or by a descriptor that must
 /// match it. Template arguments and default arguments must be spelled out.
 template <auto Kernel, class Signature = detail::prototype_of<Kernel>>
-GANTRY_DETAIL_LOCAL inline constexpr detail::checked_launcher<detail::prototype_of<Kernel>,
-                                                              Signature>
-    launch{detail::kernel_of<Kernel>};
+GANTRY_DETAIL_LOCAL inline constexpr auto launch =
+    detail::checked_launcher<detail::prototype_of<Kernel>, Signature>(detail::kernel_of<Kernel>);
 
 /// The launcher of a kernel that is chosen at run time, typed by the pointer or by a descriptor.
 /// The kernel's library must stay loaded for as long as the caller's does.

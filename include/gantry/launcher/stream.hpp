@@ -50,7 +50,8 @@ class stream {
     if constexpr (std::is_integral_v<Handle>) {
       bits = static_cast<std::uintptr_t>(handle);
     } else {
-      bits = reinterpret_cast<std::uintptr_t>(static_cast<const void*>(handle));
+      const void* address = handle;
+      bits = reinterpret_cast<std::uintptr_t>(address);
     }
     return {PerThread && bits == 0 ? detail::legacy_handle : bits, nullptr};
   }

@@ -1,6 +1,7 @@
 // Reduces a function type or a descriptor to its plain description, or says what is wrong with it.
 #pragma once
 
+#include <gantry/core/arithmetic.hpp>
 #include <gantry/signature/extent_parser.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -50,6 +51,27 @@ template <class Signature, class P = parameters_of<Signature>>
 GANTRY_DETAIL_LOCAL inline constexpr parsed_extents<total_extents(declarations_of<P>.at, P::size)>
     extents_of(declarations_of<P>.at, P::size, !std::is_function_v<Signature>);
 
+/// Multiplies a dense shape out, so that a launch has one product to evaluate.
+constexpr void set_volume(parameter_description& parameter) {
+  if (!is_buffer(parameter.what) || parameter.strides != nullptr) return;
+  extent volume = {parameter.rank < 0 ? 0 : 1};
+  for (int axis = 0; axis < parameter.rank; ++axis) {
+    const extent& next = parameter.shape[axis];
+    if (volume.factor_count + next.factor_count > max_factors) return;
+    volume.coefficient = saturated_product(volume.coefficient, next.any ? 0 : next.coefficient);
+    for (int i = 0; i < next.factor_count; ++i)
+      volume.factors[volume.factor_count++] = next.factors[i];
+  }
+  parameter.volume = volume;
+  parameter.has_volume = true;
+}
+
+constexpr int first_value(const parameter_description* all, int count) {
+  int index = 0;
+  while (index < count && is_buffer(all[index].what)) ++index;
+  return index;
+}
+
 template <int Count>
 constexpr table<parameter_description, Count> link_extents(const declaration* all,
                                                            const extent* next) {
@@ -62,6 +84,7 @@ constexpr table<parameter_description, Count> link_extents(const declaration* al
     if (declared.strides.rank >= 0) parameter.strides = next + parameter.rank;
     next += extent_count(declared);
     if (declared.bytes != nullptr) parameter.bytes = next - 1;
+    set_volume(parameter);
   }
   return made;
 }
@@ -77,6 +100,7 @@ GANTRY_DETAIL_LOCAL inline constexpr signature_description description_of = {
     .dimensions = extents_of<Signature>.dimensions.at,
     .parameter_count = parameters_of<Signature>::size,
     .dimension_count = extents_of<Signature>.dimension_count,
+    .first_value = first_value(parameter_table_of<Signature>.at, parameters_of<Signature>::size),
     .has_free_dimensions = extents_of<Signature>.has_free_dimensions,
     .stream_position = parts_of<Signature>::stream_position,
     .result = &type_of<typename parts_of<Signature>::result>};

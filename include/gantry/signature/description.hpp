@@ -54,8 +54,10 @@ struct parameter_description {
   bool nullable = false;
   bool index32 = false;
   bool has_range = false;
+  bool has_volume = false;      ///< the buffer is dense, and `volume` is the product of its shape
   std::uint32_t alignment = 1;  ///< a power of two
   int rank = -1;                ///< of the shape and the strides; -1 if neither is declared
+  extent volume = {};           ///< 0 where the shape does not say
   const extent* shape = nullptr;
   const extent* strides = nullptr;  ///< null means dense
   const extent* bytes = nullptr;
@@ -73,6 +75,7 @@ struct signature_description {
   const dimension* dimensions = nullptr;
   int parameter_count = 0;
   int dimension_count = 0;
+  int first_value = 0;  ///< all parameters before this one are buffers
   bool has_free_dimensions = false;
   int stream_position = -1;  ///< where the callee takes its stream; -1 if it takes none
   const type_description* result = nullptr;

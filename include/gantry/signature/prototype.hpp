@@ -54,7 +54,7 @@ constexpr int first_false(std::initializer_list<bool> all) {
 
 template <int Position, class Declared, class Actual>
 struct differing_parameter {
-  static_assert(equivalent<Declared, Actual>,
+  static_assert(std::is_same_v<Declared, Actual>,
                 "gantry: the descriptor and the prototype disagree on this parameter's type; "
                 "correct the descriptor, or state the prototype's type with passed_as<>");
 };
