@@ -78,38 +78,31 @@ GANTRY_DETAIL_LOCAL inline const kernel& kernel_at(const void* address) {
   }
 }
 
-/// Takes any call, so that a wrong descriptor gives no second error.
+/// Takes any call, so that what is no signature at all gives no second error.
 struct broken_launcher {
-  using detail_parameters = list<>;
-
+  constexpr explicit broken_launcher(const kernel&) {}
   template <class... Given>
   void operator()(stream, const config&, Given&&...) const {}
-  template <class... Given>
-  status try_call(stream, const config&, Given&&...) const {
-    return {};
-  }
 };
 
-/// A launcher if `Signature` describes a kernel of type `Prototype`, or else one compile error.
+/// Spelled out because nvcc 13.0 crashes on copying a variable template of deduced type.
+template <class Signature>
+using launcher_type =
+    std::conditional_t<parts_of<Signature>::well_formed, launcher<Signature>, broken_launcher>;
+
+/// Gives one compile error unless `Signature` describes a kernel of type `Prototype`.
 template <class Prototype, class Signature>
-constexpr auto checked_launcher(const kernel& code) {
-  constexpr bool is_function = std::is_function_v<Prototype>;
-  static_assert(is_function, "gantry: this is not a __global__ function");
-  // NOLINTBEGIN(bugprone-branch-clone): each test may be compiled only if the last one passed
-  if constexpr (!is_function) {
-    return broken_launcher{};
-  } else if constexpr (!is_kernel_signature<Signature>()) {
-    return broken_launcher{};
-  } else if constexpr (!std::is_void_v<typename parts_of<Prototype>::result>) {
-    static_assert(!is_function, "gantry: this is not a __global__ function, which returns void");
-    return broken_launcher{};
-  } else if constexpr (!matches_prototype(typename parts_of<Signature>::callee_types{},
-                                          typename parts_of<Prototype>::callee_types{})) {
-    return broken_launcher{};
-  } else {
-    return launcher<Signature>(code);
+constexpr launcher_type<Signature> checked_launcher(const kernel& code) {
+  using actual = parts_of<Prototype>;
+  constexpr bool could_be_kernel = actual::well_formed && std::is_void_v<typename actual::result>;
+  static_assert(could_be_kernel, "gantry: this is not a __global__ function");
+  if constexpr (could_be_kernel) {
+    if constexpr (is_kernel_signature<Signature>()) {
+      matches_prototype(typename parts_of<Signature>::callee_types{},
+                        typename actual::callee_types{});
+    }
   }
-  // NOLINTEND(bugprone-branch-clone)
+  return launcher_type<Signature>(code);
 }
 
 template <auto Kernel>
@@ -120,7 +113,7 @@ using prototype_of = std::remove_pointer_t<decltype(Kernel)>;
 /// The launcher of a `__global__` function, typed by its prototype or by a descriptor that must
 /// match it. Template arguments and default arguments must be spelled out.
 template <auto Kernel, class Signature = detail::prototype_of<Kernel>>
-GANTRY_DETAIL_LOCAL inline constexpr auto launch =
+GANTRY_DETAIL_LOCAL inline constexpr detail::launcher_type<Signature> launch =
     detail::checked_launcher<detail::prototype_of<Kernel>, Signature>(detail::kernel_of<Kernel>);
 
 /// The launcher of a kernel that is chosen at run time, typed by the pointer or by a descriptor.
