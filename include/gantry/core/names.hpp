@@ -15,7 +15,7 @@ namespace detail {
 using spelling = const char* (*)();
 
 template <class Spelled>
-GANTRY_DETAIL_LOCAL const char* spell_type() {
+GANTRY_DETAIL_LOCAL constexpr const char* spell_type() {
   return __PRETTY_FUNCTION__;
 }
 
@@ -25,7 +25,7 @@ GANTRY_DETAIL_LOCAL const char* spell_value() {
 }
 
 /// The template argument alone, as this compiler spells it.
-GANTRY_DETAIL_COLD inline std::string_view spelled(spelling source) {
+constexpr std::string_view spelled(spelling source) {
   const std::string_view mark = "Spelled = ";
   std::string_view words = source();
   words.remove_prefix(words.find(mark) + mark.size());

@@ -30,6 +30,14 @@ enum class errc {
   no_driver = 14,             ///< no CUDA driver, or no GPU
   earlier_fault = 15,         ///< earlier work destroyed the context; this call is not the cause
   cuda_failure = 16,          ///< any other CUDA error; see `cuda_code()`
+
+  unreadable_file = 20,     ///< missing, not permitted, not a regular file, or over the size limit
+  invalid_file = 21,        ///< empty, truncated, corrupt or of the wrong kind
+  name_not_found = 22,      ///< the file has no such kernel or function, or hides it
+  ambiguous_name = 23,      ///< the name and the signature fit several entries equally
+  signature_mismatch = 24,  ///< the signature disagrees with the compiled code
+  wrong_architecture = 25,  ///< the file has no code that this GPU can run
+  unreadable_code = 26,     ///< the code is compressed, so only the driver can read it
 };
 
 namespace detail {

@@ -12,6 +12,8 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 /// One part of a message: text, an integer, a floating value or an address. It borrows its text.
 class piece {
  public:

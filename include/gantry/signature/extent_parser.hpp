@@ -1,12 +1,11 @@
 // Turns the text of a signature's extents into products of numbered dimensions, at compile time.
 #pragma once
 
+#include <gantry/core/text.hpp>
 #include <gantry/signature/declaration.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 constexpr bool is_identifier(std::string_view word) {
   for (const char c : word) {

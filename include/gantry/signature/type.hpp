@@ -128,6 +128,7 @@ struct type_description {
   std::uint32_t alignment;
   const type_description* pointee;  ///< null unless the kind is `pointer`
   spelling name;                    ///< read with `spelled`
+  spelling equivalent_name;         ///< of the canonical type; null if this type is canonical
 };
 
 template <class T>
@@ -140,8 +141,11 @@ template <class T>
 consteval type_description describe_type() {
   const type_description* pointee = nullptr;
   if constexpr (data_pointer<T>) pointee = &type_of<std::remove_pointer_t<canonical<T>>>;
+  spelling equivalent = nullptr;
+  if constexpr (!std::is_same_v<canonical<T>, std::remove_cv_t<T>>)
+    equivalent = spell_type<canonical<T>>;
   return {kind_of<T>(), std::is_const_v<T>, size_of<T>(), alignment_of<T>(),
-          pointee,      spell_type<T>};
+          pointee,      spell_type<T>,      equivalent};
 }
 
 }  // namespace detail
