@@ -98,8 +98,10 @@ auto operator+(parts<list<P...>, list<C...>, R, S, Ok>, list<Entry>) {
     return parts<list<P...>, list<C...>, R, S, false>{};
   }
 }
-template <class P, class C, class R, int S, bool Ok, class T>
-parts<P, C, T, S, (Ok && std::is_void_v<R>)> operator+(parts<P, C, R, S, Ok>, list<returns<T>>);
+template <class... P, class... C, class R, int S, bool Ok, class T>
+auto operator+(parts<list<P...>, list<C...>, R, S, Ok>, list<returns<T>>) {
+  return parts<list<P...>, list<C...>, T, S, (Ok && std::is_void_v<R>)>{};
+}
 
 template <class Signature>
 struct parts_of : parts<list<>, list<>, void, -1, false> {};
