@@ -23,7 +23,7 @@ class callee_parameters {
   explicit callee_parameters(const signature_description& signature) : signature_(signature) {}
 
   std::size_t size() const {
-    return static_cast<std::size_t>(signature_.parameter_count) + has_stream();
+    return static_cast<std::size_t>(signature_.parameter_count) + (has_stream() ? 1 : 0);
   }
 
   /// The caller's argument, counted from 1; 0 for the stream and past the end.

@@ -23,15 +23,13 @@ class mapped_file {
   mapped_file() = default;
   mapped_file(const mapped_file&) = delete;
   mapped_file& operator=(const mapped_file&) = delete;
-  ~mapped_file() { close(); }
+  GANTRY_DETAIL_READER ~mapped_file();
 
-  /// Fails with `errc::unreadable_file`.
+  /// Call it once. Fails with `errc::unreadable_file`.
   GANTRY_DETAIL_READER status open(const std::string& path, std::source_location where = {});
   std::string_view bytes() const { return {static_cast<const char*>(address_), size_}; }
 
  private:
-  GANTRY_DETAIL_READER void close();
-
   void* address_ = nullptr;
   std::size_t size_ = 0;
 };

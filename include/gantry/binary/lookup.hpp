@@ -7,7 +7,7 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// From best to worst.
-enum class name_match : std::uint8_t { whole, without_arguments, without_scopes, none };
+enum class name_match : std::uint8_t { symbol, whole, without_arguments, without_scopes, none };
 
 /// `wanted` and `name` are normal spellings.
 constexpr name_match match_name(std::string_view wanted, std::string_view name) {
@@ -66,7 +66,7 @@ class entry_search {
 
   name_match match_entry(const compiled_entry& read) const {
     if (read.kind != request_.kind || request_.name.empty()) return name_match::none;
-    if (read.symbol == request_.name) return name_match::whole;
+    if (read.symbol == request_.name) return name_match::symbol;
     // A symbol holds its base name as it is, which spares parsing nearly all of them.
     if (!contains(read.symbol, base_)) return name_match::none;
     const normal_spelling name(mangled_symbol(read.symbol).name());
@@ -82,15 +82,15 @@ class entry_search {
 
   /// Negative if `one` is the better choice, and 0 if nothing tells them apart.
   static int rank(const candidate& one, const candidate& other) {
-    if (one.how != other.how) return one.how < other.how ? -1 : 1;
-    const comparison& ours = one.outcome;
-    const comparison& theirs = other.outcome;
-    // Weak evidence is no reason to pick one instance over another, but whole types are.
-    if ((ours.evidence == evidence_level::types) != (theirs.evidence == evidence_level::types)) {
-      return ours.evidence == evidence_level::types ? -1 : 1;
-    }
-    if (ours.evidence != evidence_level::types || ours.inexact == theirs.inexact) return 0;
-    return ours.inexact < theirs.inexact ? -1 : 1;
+    const auto order = [](auto ours, auto theirs) { return ours < theirs ? -1 : 1; };
+    const bool is_typed = one.outcome.evidence == evidence_level::types;
+    const bool other_is_typed = other.outcome.evidence == evidence_level::types;
+    const bool has_symbol = one.how == name_match::symbol || other.how == name_match::symbol;
+    // Whole types are a reason to pick one overload over another, but weaker evidence is not.
+    if (!has_symbol && is_typed != other_is_typed) return order(!is_typed, !other_is_typed);
+    if (one.how != other.how) return order(one.how, other.how);
+    if (!is_typed || one.outcome.inexact == other.outcome.inexact) return 0;
+    return order(one.outcome.inexact, other.outcome.inexact);
   }
 
   void consider(const compiled_entry& read, name_match how) {

@@ -1,15 +1,15 @@
 // Parses a function's Itanium C++ symbol, in time and memory linear in its length.
 #pragma once
 
-#include <gantry/binary/mangled_tree.hpp>
+#include <gantry/binary/mangled_scanner.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Each member parses the production of that name. After a failure, all of them return at once.
-class mangled_parser {
+/// Each member parses the production of that name.
+class mangled_parser : mangled_scanner {
  public:
-  mangled_parser(std::string_view symbol, mangled_tree& tree) : rest_(symbol), tree_(tree) {}
+  mangled_parser(std::string_view symbol, mangled_tree& tree) : mangled_scanner(symbol, tree) {}
 
   void parse() {
     add(node_form::name);
@@ -22,26 +22,6 @@ class mangled_parser {
 
  private:
   using production = node_index (mangled_parser::*)();
-
-  char peek(std::size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
-  bool take(std::string_view code) { return consume(rest_, code); }
-  node_index give_up() {
-    failed_ = true;
-    rest_ = {};
-    return 0;
-  }
-  node_index expect(std::string_view code, node_index parsed) {
-    return take(code) ? parsed : give_up();
-  }
-
-  node_index add(node_form form, node_index first = 0, node_index second = 0,
-                 std::string_view words = {}) {
-    tree_.nodes.emplace_back() = {form, words, first, second};
-    return static_cast<node_index>(tree_.nodes.size() - 1);
-  }
-  node_index add_name(std::string_view words) { return add(node_form::name, 0, 0, words); }
-  /// Numbers a node for later substitutions.
-  node_index remember(node_index node) { return substitutions_.emplace_back() = node; }
 
   /// Every cycle in the grammar passes through here.
   node_index descend(production rule) {
@@ -131,14 +111,6 @@ class mangled_parser {
     return in_scope(function, named);
   }
 
-  std::string_view source_name() {
-    const std::uint32_t size = consume_decimal(rest_);
-    const std::string_view taken = slice(rest_, 0, size);
-    rest_.remove_prefix(taken.size());
-    if (taken.empty()) give_up();
-    return taken.starts_with("_GLOBAL__N") ? "(anonymous namespace)" : taken;
-  }
-
   node_index unqualified_name(node_index scope) {
     take("L");
     const node_index named = untagged_name(scope);
@@ -162,41 +134,6 @@ class mangled_parser {
     if (take("cv")) return add(node_form::operator_name, type());
     const std::string_view entry = operator_entry();
     return failed_ ? 0 : add(node_form::operator_name, 0, 0, entry.substr(1));
-  }
-
-  std::string_view operator_entry() {
-    const std::string_view entry = abbreviation(mangled_operators(), rest_.substr(0, 2));
-    if (rest_.size() < 2 || entry.empty()) {
-      give_up();
-    } else {
-      rest_.remove_prefix(2);
-    }
-    return entry;
-  }
-
-  node_index substitution() {
-    take("S");
-    if (is_lower(peek())) {
-      const std::string_view known = abbreviation(mangled_standard_names(), rest_.substr(0, 1));
-      rest_.remove_prefix(1);
-      if (known.empty()) return give_up();
-      // "std::string" and the streams are aliases, which no compiler spells that way.
-      return peek() == 'I' ? add_name(known) : add(node_form::expression, 0, 0, known);
-    }
-    std::size_t number = 0;
-    const std::string_view digits =
-        consume_while(rest_, [](char c) { return is_digit(c) || is_upper(c); });
-    for (const char c : digits.substr(0, 6)) {
-      number = number * 36 + static_cast<std::size_t>(is_digit(c) ? c - '0' : c - 'A' + 10);
-    }
-    if (!digits.empty()) ++number;
-    return number < substitutions_.size() ? expect("_", substitutions_[number]) : give_up();
-  }
-
-  node_index template_parameter() {
-    take("T");
-    const node_index position = is_digit(peek()) ? consume_decimal(rest_) + 1 : 0;
-    return expect("_", add(node_form::parameter, 0, position));
   }
 
   node_index instance(node_index named) {
@@ -240,18 +177,19 @@ class mangled_parser {
     return remember(compound_type());
   }
 
+  node_index qualified_type() {
+    take("r");
+    const bool is_volatile = take("V");
+    const bool is_const = take("K");
+    // A member function's qualifiers belong to its type, and make no substitution of their own.
+    if (peek() == 'F' || rest_.starts_with("Do")) return compound_type();
+    if (is_const && is_volatile) return add(node_form::qualified, type(), 0, "const volatile");
+    if (is_volatile) return add(node_form::qualified, type(), 0, "volatile");
+    return add(node_form::qualified, type(), 0, is_const ? "const" : "");
+  }
+
   node_index compound_type() {
-    if (peek() == 'r' || peek() == 'V' || peek() == 'K') {
-      take("r");
-      const bool is_volatile = take("V");
-      const bool is_const = take("K");
-      const char* words = is_const      ? (is_volatile ? "const volatile" : "const")
-                          : is_volatile ? "volatile"
-                                        : "";
-      // A member function's qualifiers belong to its type, and make no substitution of their own.
-      if (peek() == 'F' || rest_.starts_with("Do")) return compound_type();
-      return add(node_form::qualified, type(), 0, words);
-    }
+    if (peek() == 'r' || peek() == 'V' || peek() == 'K') return qualified_type();
     if (take("P")) return add(node_form::pointer, type(), 0, "*");
     if (take("R")) return add(node_form::pointer, type(), 0, "&");
     if (take("O")) return add(node_form::pointer, type(), 0, "&&");
@@ -337,12 +275,8 @@ class mangled_parser {
     simple_id();
   }
 
-  std::string_view rest_;
-  mangled_tree& tree_;
-  sequence<node_index> substitutions_;
   int depth_ = 0;
   int guesses_left_ = 32;
-  bool failed_ = false;
   bool is_member_ = false;  ///< of the name parsed last
 };
 

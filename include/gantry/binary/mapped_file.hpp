@@ -43,16 +43,13 @@ inline std::string map_path(const std::string& path, void*& address, std::size_t
 }
 
 inline status mapped_file::open(const std::string& path, std::source_location where) {
-  close();
   const std::string cause = map_path(path, address_, size_);
   if (cause.empty()) return {};
   return fail(errc::unreadable_file, {.where = where}, {"cannot read '", path, "': ", cause});
 }
 
-inline void mapped_file::close() {
+inline mapped_file::~mapped_file() {
   if (address_ != nullptr) ::munmap(address_, size_);
-  address_ = nullptr;
-  size_ = 0;
 }
 
 }  // namespace detail

@@ -45,7 +45,7 @@ class ptx_reader {
 
  private:
   defect expected(std::string_view what) const {
-    if (tokens_.peek().empty()) return text({"is truncated: its PTX ends before ", what});
+    if (tokens_.is_last()) return text({"is truncated: its PTX ends before ", what});
     return text({"is corrupt: line ", tokens_.line(), " of its PTX lacks ", what});
   }
 

@@ -40,13 +40,16 @@ class ptx_tokens {
     return static_cast<std::uint32_t>(value);
   }
 
+  /// Whether the text stops with the next token, which may then be only part of one.
+  bool is_last() const { return rest_.empty(); }
+
   /// Whether the text ended inside a comment or a string.
   bool is_cut_short() const { return is_cut_short_; }
 
   /// The line of the next token, from 1.
   std::size_t line() const {
     std::size_t number = 1;
-    for (const char c : source_.substr(0, source_.size() - rest_.size())) number += c == '\n';
+    for (const char c : source_.substr(0, source_.size() - rest_.size())) { if (c == '\n') ++number; }
     return number;
   }
 

@@ -116,7 +116,9 @@ class record_writer {
             (parameter.index32 ? record_format::index32 : 0U) |
             (parameter.has_range ? record_format::has_range : 0U),
         4);
-    put(parameter.alignment, 4);
+    const type_description* element = parameter.type->pointee;
+    const bool is_natural = element != nullptr && parameter.alignment <= element->alignment;
+    put(is_natural ? 1 : parameter.alignment, 4);
     put(parameter.multiple_of, 8);
     put(parameter.lowest, 16);
     put(parameter.highest, 16);

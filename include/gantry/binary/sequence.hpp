@@ -52,7 +52,7 @@ class sequence {
     capacity_ = capacity;
   }
 
-  void swap(sequence& other) {
+  void swap(sequence& other) noexcept {
     T* const items = items_;
     const std::size_t size = size_;
     const std::size_t capacity = capacity_;

@@ -45,7 +45,7 @@ struct normal_spelling {
       } else if (is_one_of(
                      word,
                      " const volatile __restrict __restrict__ noexcept struct class enum union ")) {
-        const_count += word == "const";
+        if (word == "const") ++const_count;
       } else {
         words += word;
         has_names = has_names || !is_one_of(word, " void bool float double ");
