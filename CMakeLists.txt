@@ -3,6 +3,7 @@ project(gantry VERSION 0.1.0 DESCRIPTION "Typed CUDA kernel launches" LANGUAGES 
 
 option(GANTRY_BUILD_TESTS "Build gantry's tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_BUILD_EXAMPLES "Build gantry's examples" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_BUILD_TOOL "Build the gantry program" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_INSTALL "Install gantry's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 if(GANTRY_BUILD_TESTS OR GANTRY_BUILD_EXAMPLES)
@@ -28,6 +29,9 @@ target_link_libraries(gantry INTERFACE
 include(cmake/package/functions.cmake)
 _gantry_require_cuda20(gantry)
 
+if(GANTRY_BUILD_TOOL)
+  add_subdirectory(cmake/tool)
+endif()
 if(GANTRY_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -1,4 +1,4 @@
-# Installs the headers and a relocatable CMake package.
+# Installs the headers, the gantry program and a relocatable CMake package.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -6,6 +6,9 @@ set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/gantry")
 
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(TARGETS gantry EXPORT gantry-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+if(TARGET gantry_tool)
+  install(TARGETS gantry_tool EXPORT gantry-targets)
+endif()
 install(EXPORT gantry-targets NAMESPACE gantry:: DESTINATION "${package_dir}")
 install(DIRECTORY cmake/package/ DESTINATION "${package_dir}")
 

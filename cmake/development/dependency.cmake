@@ -1,5 +1,6 @@
-# Finds the dependencies of tests and examples, or gets pinned ones into the build folder.
-option(GANTRY_FETCH "Download the test dependencies that are not installed" ON)
+# Finds the dependencies of gantry's own programs, or gets pinned ones into the build folder.
+include_guard(GLOBAL)
+option(GANTRY_FETCH "Download the dependencies that are not installed" ON)
 
 # gantry_find_dependency(<name>)
 #
@@ -84,4 +85,30 @@ function(_gantry_install_wheel folder requirement)
   _gantry_run_fetcher("${folder}" python3 -m pip install --quiet --disable-pip-version-check
     --no-deps --no-compile --only-binary=:all: --retries=0 --timeout=15 "--target=${folder}"
     "${requirement}")
+endfunction()
+
+# What has no wheel comes from conda-forge where there is a client for that, and otherwise as the
+# release that the distribution pins, unpacked without root. Either way it ends up under usr/.
+function(_gantry_fetch_package folder conda_package debian_package)
+  set(fetched FALSE)
+  find_program(conda NAMES micromamba mamba conda NO_CACHE)
+  if(conda)
+    message(STATUS "gantry: installing ${conda_package} with ${conda}")
+    _gantry_run_fetcher("${folder}" "${conda}" create --yes --quiet --no-deps
+      --prefix "${folder}/usr" --override-channels --channel conda-forge ${conda_package})
+  endif()
+  find_program(apt apt-get NO_CACHE)
+  if(apt AND NOT fetched)
+    message(STATUS "gantry: unpacking the distribution's ${debian_package}")
+    file(MAKE_DIRECTORY "${folder}/apt/partial")
+    list(APPEND apt -q -o "Dir::State::Lists=${folder}/apt" -o "Dir::Cache=${folder}/apt"
+      -o Acquire::Retries=0 -o Acquire::http::Timeout=15)
+    _gantry_run_fetcher("${folder}" ${apt} update)
+    _gantry_run_fetcher("${folder}" ${apt} download ${debian_package})
+    file(REMOVE_RECURSE "${folder}/apt")
+    if(fetched)
+      file(GLOB package "${folder}/*.deb")
+      _gantry_run_fetcher("${folder}" dpkg-deb --extract "${package}" .)
+    endif()
+  endif()
 endfunction()

@@ -1,0 +1,58 @@
+// The two forms in which `gantry inspect` prints a file.
+#pragma once
+
+#include <gantry/binary/binary.hpp>
+
+#include "command.hpp"
+
+namespace gantry_tool {
+
+using namespace gantry::detail;
+
+/// What the options select from a file.
+struct listing {
+  const compiled_file& file;
+  std::string_view name_part;
+  std::uint32_t capability;
+  bool with_hidden;
+
+  bool selects(const compiled_image& image) const {
+    return capability == 0 || runs_on(image.target, capability);
+  }
+
+  /// Describes one entry at a time, since a large library has hundreds of thousands.
+  template <class Visitor>
+  void for_each_kernel(const compiled_image& image, Visitor visit) const {
+    for (std::size_t i = 0; i < image.entry_count; ++i)
+      offer(file.entries[image.first_entry + i], visit);
+  }
+
+  template <class Visitor>
+  void for_each_function(Visitor visit) const {
+    for (const compiled_entry& read : file.entries) {
+      if (read.kind == entry_kind::host_function && (with_hidden || !read.hidden))
+        offer(read, visit);
+    }
+  }
+
+  template <class Visitor>
+  void offer(const compiled_entry& read, Visitor& visit) const {
+    const compiled_entry entry = described(read);
+    if (contains(entry.name, name_part) || entry.symbol == name_part) visit(entry);
+  }
+};
+
+constexpr const char* word_for(image_format format) {
+  constexpr const char* words[] = {"cubin", "ptx", "other"};
+  return words[static_cast<int>(format)];
+}
+
+constexpr const char* word_for(role what) {
+  constexpr const char* words[] = {"in", "out", "inout", "pointer", "scalar", "host"};
+  return words[static_cast<int>(what)];
+}
+
+void print_text(const listing& selected);
+void print_json(const listing& selected);
+
+}  // namespace gantry_tool
