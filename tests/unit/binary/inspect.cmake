@@ -1,0 +1,75 @@
+# Runs `gantry inspect` on the inputs in the current folder.
+cmake_minimum_required(VERSION 3.25...4.1)
+
+# Checks the exit code, and the pattern on stdout after a success or on stderr after a failure.
+function(expect code pattern)
+  execute_process(COMMAND "${TOOL}" ${ARGN} RESULT_VARIABLE exit OUTPUT_VARIABLE out ERROR_VARIABLE err)
+  set(spoken "${out}")
+  set(silent "${err}")
+  if(NOT code EQUAL 0)
+    set(spoken "${err}")
+    set(silent "${out}")
+  endif()
+  if(NOT exit STREQUAL code OR NOT spoken MATCHES "${pattern}" OR NOT silent STREQUAL "")
+    message(SEND_ERROR "gantry ${ARGN}: wanted ${code} and '${pattern}', got ${exit}:\n${out}${err}")
+  endif()
+  return(PROPAGATE out)
+endfunction()
+
+function(expect_json wanted)
+  string(JSON found GET "${out}" ${ARGN})
+  if(NOT found STREQUAL wanted)
+    message(SEND_ERROR "${ARGN} is '${found}', not '${wanted}', in:\n${out}")
+  endif()
+endfunction()
+
+expect(0 "^usage: gantry COMMAND.*inspect" --help)
+expect(0 "^gantry [0-9]+\\.[0-9]+\\.[0-9]+\n$" --version)
+expect(0 "^usage: gantry inspect.*--json" inspect --help)
+expect(2 "no command given")
+expect(2 "unknown command 'inspekt'" inspekt)
+expect(2 "needs a file" inspect)
+expect(2 "takes one file" inspect kernels.cubin kernels.ptx)
+expect(2 "unknown option '--jsno'" inspect --jsno kernels.cubin)
+expect(2 "--name needs a value" inspect kernels.cubin --name)
+expect(2 "such as sm_90, not '90'" inspect --arch 90 kernels.cubin)
+expect(1 "cannot read '--json': No such file" inspect -- --json)
+expect(1 "inspect.cmake' is not a cubin" inspect "${CMAKE_CURRENT_LIST_FILE}")
+expect(1 "has code for sm_90, but the device is sm_80" inspect --arch sm_80 kernels.cubin)
+
+expect(0 "^kernels.ptx: PTX
+
+compute_90 ptx:
+  axpy
+    evidence: kinds
+     1      8 bytes  64-bit integer or pointer
+     2      8 bytes  64-bit integer or pointer
+     3      4 bytes  32-bit floating
+     4      4 bytes  32-bit integer
+$" inspect --name=axpy kernels.ptx)
+expect(0 "ops::scale<float, 4>\n    symbol: _ZN3ops.*8 bytes  const float\\*" inspect kernels.cubin)
+expect(0 "threads: at most 128" inspect kernels.cubin)
+expect(0 "cluster: 2 x 3 x 1" inspect kernels.cubin)
+expect(0 "^two.fatbin: fatbin\n\nsm_75 cubin:[^_]*block: 64 x 2 x 1[^_]*$" inspect --arch sm_75 two.fatbin)
+expect(0 "only the driver can read:.*sm_90 cubin, compressed: 1 image" inspect compressed.fatbin)
+expect(0 "__half\\* y  .out, shape<\"n\", 14, \"_\">, aligned<16>." inspect host.so)
+expect(0 "^host.so: host ELF\n$" inspect --name concealed host.so)
+expect(0 "concealed_7 \\(hidden\\)" inspect --name concealed --hidden host.so)
+
+expect(0 "" inspect --json --name negate default.fatbin)
+expect_json(fatbin format)
+expect_json(sm_90 images 0 architecture)
+expect_json(types images 0 kernels 0 evidence)
+expect_json("const __half*" images 0 kernels 0 parameters 1 type)
+expect_json(4 images 0 kernels 0 parameters 2 size)
+expect_json(ON images 1 compressed)
+expect(0 "" inspect --json --name recorded_norm nvcc.so)
+expect_json(ON functions 0 record)
+expect_json(host functions 0 parameters 3 role)
+expect_json(cudaError functions 0 result)
+
+execute_process(COMMAND "${TOOL}" inspect kernels.cubin OUTPUT_FILE /dev/full
+  RESULT_VARIABLE exit ERROR_VARIABLE err)
+if(NOT exit STREQUAL 1 OR NOT err MATCHES "cannot write")
+  message(SEND_ERROR "a full disk must be a failure; got ${exit}: ${err}")
+endif()
