@@ -1,0 +1,13 @@
+# How reading scales from 1,000 kernels to 10,000. Assembling the inputs is slow, so nothing here is
+# built until it is asked for: cmake --build <folder> --target bench.read.run
+gantry_add_program(bench.read)
+set_target_properties(bench.read PROPERTIES EXCLUDE_FROM_ALL ON)
+
+foreach(count 1000 10000)
+  add_custom_command(OUTPUT ${count}.ptx DEPENDS generate.cmake VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -DCOUNT=${count} -P "${CMAKE_CURRENT_SOURCE_DIR}/generate.cmake")
+  add_custom_command(OUTPUT ${count}.cubin DEPENDS ${count}.ptx VERBATIM
+    COMMAND "${CMAKE_CUDA_COMPILER}" -cubin -arch=sm_90 ${count}.ptx -o ${count}.cubin)
+endforeach()
+add_custom_target(bench.read.run COMMAND bench.read 1000.cubin 10000.cubin 1000.ptx 10000.ptx
+  DEPENDS 1000.cubin 10000.cubin USES_TERMINAL)
