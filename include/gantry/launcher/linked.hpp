@@ -98,8 +98,8 @@ constexpr launcher_type<Signature> checked_launcher(const kernel& code) {
   static_assert(could_be_kernel, "gantry: this is not a __global__ function");
   if constexpr (could_be_kernel) {
     if constexpr (is_kernel_signature<Signature>()) {
-      matches_prototype(typename parts_of<Signature>::callee_types{},
-                        typename actual::callee_types{});
+      static_cast<void>(matches_prototype(typename parts_of<Signature>::callee_types{},
+                                          typename actual::callee_types{}));
     }
   }
   return launcher_type<Signature>(code);
