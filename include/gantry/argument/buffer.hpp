@@ -63,7 +63,7 @@ GANTRY_DETAIL_INLINE buffer_argument buffer_at(T* pointer, std::int64_t length =
 /// for a launch to ask again.
 GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
   if (buffer.address == 0) return;
-  static_cast<void>(find_allocation(driver(), buffer.address, buffer.memory));
+  static_cast<void>(find_range(driver(), buffer.address, buffer.memory));
   if (buffer.memory.kind == memory_kind::unknown || !buffer.dense) return;
   const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
   if (buffer.span.ahead == unstated) {

@@ -11,6 +11,7 @@ namespace detail {
 enum class memory_kind : std::uint8_t {
   unknown,    ///< pageable or freed, but also one past the end, or allocated under capture
   unchecked,  ///< the caller opted out
+  known,      ///< one of the three below; `find_range` does not ask which
   device,
   managed,
   pinned,
@@ -23,26 +24,43 @@ struct allocation {
   memory_kind kind = memory_kind::unknown;
 };
 
-/// For mapped virtual memory the range is the whole reservation. Needs no context.
-GANTRY_DETAIL_INLINE cuda_result find_allocation(const driver_table& cuda, std::uintptr_t address,
-                                                 allocation& found) {
-  unsigned type = 0;
-  unsigned managed = 0;
-  int device = -1;
-  CUdeviceptr begin = 0;
-  std::size_t size = 0;
-  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                 CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+/// What a launch usually needs to know; each further attribute would cost it time. For mapped
+/// virtual memory the range is the whole reservation. Needs no context.
+GANTRY_DETAIL_INLINE cuda_result find_range(const driver_table& cuda, std::uintptr_t address,
+                                            allocation& found) {
+  found = {};
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
                                  CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
                                  CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  void* answers[] = {&type, &managed, &device, &begin, &size};
-  const cuda_result outcome = cuda.pointer_attributes(5, asked, answers, address);
-  found = {};
-  if (outcome.failed() || type == 0) return outcome;
-  found = {begin, begin + size, device, memory_kind::device};
-  if (type == CU_MEMORYTYPE_HOST) found.kind = memory_kind::pinned;
-  if (managed != 0) found.kind = memory_kind::managed;
+  void* answers[] = {&found.device, &found.begin, &found.end};
+  const cuda_result outcome = cuda.pointer_attributes(3, asked, answers, address);
+  if (outcome.failed() || found.device < 0) {
+    found = {};
+  } else {
+    found.end += found.begin;
+    found.kind = memory_kind::known;
+  }
   return outcome;
+}
+
+/// Tells which kind a `known` range is.
+inline cuda_result find_kind(const driver_table& cuda, std::uintptr_t address, allocation& range) {
+  if (range.kind != memory_kind::known) return {};
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  void* answers[] = {&type, &managed};
+  const cuda_result outcome = cuda.pointer_attributes(2, asked, answers, address);
+  if (outcome.failed()) return outcome;
+  range.kind = type == CU_MEMORYTYPE_HOST ? memory_kind::pinned : memory_kind::device;
+  if (managed != 0) range.kind = memory_kind::managed;
+  return outcome;
+}
+
+inline cuda_result find_allocation(const driver_table& cuda, std::uintptr_t address,
+                                   allocation& found) {
+  const cuda_result outcome = find_range(cuda, address, found);
+  return outcome.failed() ? outcome : find_kind(cuda, address, found);
 }
 
 /// Whether the current context can reach another device's memory, by peer access, a pool's access

@@ -48,7 +48,7 @@ inline status check_arguments(const call& made, const site* place) {
   const int device = place != nullptr ? place->device.ordinal : 0;
   for (int i = 0; i < count; ++i) {
     if (!is_buffer(parameters[i].what)) continue;
-    if (__builtin_expect(is_plainly_right(parameters[i], made.buffer(i), device, values), 1))
+    if (is_plainly_right(parameters[i], made.buffer(i), device, values)) [[likely]]
       continue;
     if (status outcome = check_buffer(made, i, place, values); !outcome.ok()) return outcome;
   }

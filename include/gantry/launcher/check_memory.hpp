@@ -21,7 +21,7 @@ GANTRY_DETAIL_COLD inline status check_unknown(const call& made, int index, cons
   if (place.device.reads_pageable != 0) return {};
   if (needed.ahead == 0) {
     allocation before;
-    const cuda_result outcome = find_allocation(place.cuda, address - 1, before);
+    const cuda_result outcome = find_range(place.cuda, address - 1, before);
     if (outcome.failed()) return cuda_failure(made, outcome);
     if (before.kind != memory_kind::unknown) return {};
   }
@@ -65,9 +65,13 @@ inline status check_memory(const call& made, int index, const site& place, reach
   allocation memory = made.buffer(index).memory;
   if (memory.kind == memory_kind::unchecked) return {};
   if (memory.kind == memory_kind::unknown) {
-    const cuda_result outcome = find_allocation(place.cuda, address, memory);
+    const cuda_result outcome = find_range(place.cuda, address, memory);
     if (outcome.failed()) return cuda_failure(made, outcome);
     if (memory.kind == memory_kind::unknown) return check_unknown(made, index, place, needed);
+  }
+  if (memory.device == place.device.ordinal && needed.within(address, memory)) return {};
+  if (const cuda_result outcome = find_kind(place.cuda, address, memory); outcome.failed()) {
+    return cuda_failure(made, outcome);
   }
   if (memory.kind == memory_kind::device && memory.device != place.device.ordinal &&
       !is_reachable(place.cuda, address)) {
