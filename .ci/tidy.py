@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 NEEDS_CUDA = re.compile(r'^\s*#\s*include\s*[<"](cutlass/|cute/|gantry/cutlass\.hpp)', re.MULTILINE)
 # nvcc accepts these deduction guides of CCCL and clang does not; the checks run all the same.
 FOREIGN_ERROR = re.compile(r"/cuda/std/.*: error: in CUDA/HIP, deduction guides may only be")
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
 FLAG = re.compile(r"(-I|-isystem|-D)=?(.*)")
 
 Flag = tuple[str, str]
@@ -25,7 +26,8 @@ def read_flags(build: Path) -> dict[Path, list[Flag]]:
     """The -I, -isystem and -D flags of each source that the build compiles."""
     flags: dict[Path, list[Flag]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        found = flags.setdefault(Path(entry["file"]).resolve(), [])
+        # Of a source that is built several times, the last build counts.
+        found = flags[Path(entry["file"]).resolve()] = []
         words = iter(shlex.split(entry["command"]))
         for word in words:
             if match := FLAG.fullmatch(word):
@@ -46,6 +48,21 @@ def language_of(file: Path, toolkit: Path) -> list[str]:
         cuda = ["-xcuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
         return [*cuda, "-Wno-unknown-cuda-version", "-Wno-pragma-once-outside-header"]
     return ["-xc++" if file.suffix == ".cpp" else "-xc++-header"]
+
+
+def reached_headers(files: list[Path]) -> set[Path]:
+    """The project's headers that these files include, directly or not."""
+    reached: set[Path] = set()
+    pending = list(files)
+    while pending:
+        file = pending.pop()
+        for name in INCLUDE.findall(file.read_text(errors="replace")):
+            for folder in (file.parent, ROOT / "include", ROOT / "tests"):
+                header = (folder / name).resolve()
+                if header.is_file() and header not in reached:
+                    reached.add(header)
+                    pending.append(header)
+    return reached
 
 
 def main() -> int:
@@ -73,9 +90,12 @@ def main() -> int:
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     # A finding in a header comes up in every file that includes it, and is shown once.
+    # So a header needs a run of its own only if no other file reaches it.
     shown: set[str] = set()
+    covered = reached_headers(options.files)
+    roots = [file for file in options.files if file.resolve() not in covered]
     with ThreadPoolExecutor(options.jobs) as pool:
-        for result in pool.map(lint, options.files):
+        for result in pool.map(lint, roots):
             if result.returncode == 0:
                 continue
             # A negative code is a crash, which leaves its trace on stderr.

@@ -10,7 +10,7 @@ using namespace gantry_test;
 
 template <class T>
 __global__ void store(T* out, T value) {
-  *out = value;
+  *out = value;  // NOLINT(performance-unnecessary-value-param)
 }
 
 template <class T, class Given>

@@ -73,7 +73,7 @@ class fake_driver : public fake_gpu {
     static const char* name = entry.name;
     entry.function = [](Args... args) {
       fake_driver& self = *instance();
-      const std::lock_guard guard(self.mutex_);
+      const std::scoped_lock guard(self.mutex_);
       const bool fails = self.calls.size() == self.failing_call;
       self.calls.emplace_back(name);
       const int code = fails ? self.failure_code : std::invoke(Behaviour, self, args...);

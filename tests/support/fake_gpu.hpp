@@ -158,7 +158,6 @@ struct fake_gpu {
     return 0;
   }
 
-  // NOLINTNEXTLINE(readability-non-const-parameter): the driver's own prototype
   int pointer_attributes(unsigned count, CUpointer_attribute* asked, void** out,
                          CUdeviceptr address) const {
     const fake_allocation* found = find(address);

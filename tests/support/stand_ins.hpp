@@ -8,7 +8,7 @@
 namespace gantry_test {
 
 template <class... Parameters>
-void takes(Parameters...) {}
+void takes(Parameters...) {}  // NOLINT(performance-unnecessary-value-param)
 
 inline void negate(const float*, float*, int) {}
 

@@ -25,8 +25,8 @@ struct my_matrix {
 struct counted_copy {
   int value;
   explicit counted_copy(int initial) : value(initial) {}
-  counted_copy(const counted_copy& other)
-      : value(other.value) {}  // NOLINT(modernize-use-equals-default)
+  // NOLINTNEXTLINE(modernize-use-equals-default): it must not be trivial
+  counted_copy(const counted_copy& other) : value(other.value) {}
 };
 struct unadmitted_copy : counted_copy {
   using counted_copy::counted_copy;
