@@ -1,5 +1,4 @@
-# How reading scales from 1,000 kernels to 10,000. Assembling the inputs is slow, so nothing here is
-# built until it is asked for: cmake --build <folder> --target bench.read.run
+# How reading scales from 1,000 kernels to 10,000.
 gantry_add_program(bench.read)
 set_target_properties(bench.read PROPERTIES EXCLUDE_FROM_ALL ON)
 
@@ -9,5 +8,6 @@ foreach(count 1000 10000)
   add_custom_command(OUTPUT ${count}.cubin DEPENDS ${count}.ptx VERBATIM
     COMMAND "${CMAKE_CUDA_COMPILER}" -cubin -arch=sm_90 ${count}.ptx -o ${count}.cubin)
 endforeach()
-add_custom_target(bench.read.run COMMAND bench.read 1000.cubin 10000.cubin 1000.ptx 10000.ptx
-  DEPENDS 1000.cubin 10000.cubin USES_TERMINAL)
+add_custom_target(bench.read.inputs DEPENDS 1000.cubin 10000.cubin)
+add_dependencies(bench.read bench.read.inputs)
+gantry_run_benchmark(read bench.read 1000.cubin 10000.cubin 1000.ptx 10000.ptx)
