@@ -78,7 +78,8 @@ void refuse_call(wrong_argument<Argument, Parameter, Given, Why>) {
   static_assert(Why != verdict::integer_for_pointer,
                 "gantry: an integer is no pointer; pass a typed pointer, a view or nullptr");
   static_assert(Why != verdict::array_for_pointer,
-                "gantry: an array is host memory; copy it to a device buffer");
+                "gantry: an array is host memory; copy it to a device buffer, or pass &array[0] "
+                "if it is __managed__");
   static_assert(Why != verdict::container_for_pointer,
                 "gantry: a host container is no device buffer; copy it to one, or specialise "
                 "gantry::buffer_traits if it holds device memory");
