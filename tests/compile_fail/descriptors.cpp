@@ -36,6 +36,4 @@ using descriptor = signature<x, int>;
 using descriptor = signature<x, n>;
 #endif
 
-void call(cudaStream_t on, const float* values) {
-  launch<kernel, descriptor>(on, {1, 32}, values, 4);
-}
+evidence_level use() { return launch<kernel, descriptor>.evidence(); }

@@ -83,6 +83,7 @@ struct broken_launcher {
   constexpr explicit broken_launcher(const kernel&) {}
   template <class... Given>
   void operator()(stream, const config&, Given&&...) const {}
+  static evidence_level evidence() { return evidence_level::none; }
 };
 
 /// Spelled out because nvcc 13.0 crashes on copying a variable template of deduced type.
