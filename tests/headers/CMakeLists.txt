@@ -3,6 +3,8 @@
 # The opt-in headers that need a dependency, and those that only nvcc compiles.
 set(needs.gantry/cutlass.hpp cutlass)
 set(cuda_headers gantry/cutlass.hpp)
+# These parts of it take seconds each, so they are compiled only through it.
+set(covered_headers "^gantry/cutlass/(entry|interface|kernels|prepared)")
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_includes)
@@ -41,6 +43,7 @@ function(add_header_test header)
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include_dir}/*.hpp")
+list(FILTER headers EXCLUDE REGEX "${covered_headers}")
 foreach(header IN LISTS headers)
   add_header_test(${header})
 endforeach()
