@@ -65,6 +65,14 @@ def reached_headers(files: list[Path]) -> set[Path]:
     return reached
 
 
+def is_skipped(file: Path, is_built: bool) -> bool:
+    """CUTLASS takes ten seconds or more a file, so a file that needs it is read only as part of a
+    source that the build has. Its SM90 builders refuse any compiler but nvcc."""
+    text = file.read_text(errors="replace")
+    needs_cutlass = "cutlass" in file.parts or NEEDS_CUDA.search(text) is not None
+    return needs_cutlass and (not is_built or "collective_builder.hpp" in text)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
@@ -94,6 +102,7 @@ def main() -> int:
     shown: set[str] = set()
     covered = reached_headers(options.files)
     roots = [file for file in options.files if file.resolve() not in covered]
+    roots = [file for file in roots if not is_skipped(file, file.resolve() in own_flags)]
     with ThreadPoolExecutor(options.jobs) as pool:
         for result in pool.map(lint, roots):
             if result.returncode == 0:

@@ -1,0 +1,1 @@
+gantry_add_example(cutlass_gemm NEEDS cutlass)

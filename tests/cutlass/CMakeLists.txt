@@ -1,0 +1,35 @@
+# <gantry/cutlass.hpp>. The kernels are slow to compile, so the tests with and without a GPU share them.
+gantry_find_dependency(cutlass)
+
+# A library of one .cu file, for the given architectures or else the project's.
+function(add_kernels target source)
+  add_library(${target} OBJECT ${source})
+  target_link_libraries(${target} PRIVATE gantry::gantry gantry_warnings gantry_deps::cutlass)
+  if(ARGN)
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARGN}")
+  endif()
+endfunction()
+
+if(TARGET gantry_deps::cutlass)
+  add_kernels(gemms_2x gemms_2x.cu)
+  gantry_add_compile_fail_test(compile_fail.cutlass SOURCE unreadable.cu ONE_ERROR LABELS nvcc
+    LIBRARIES gantry::gantry gantry_deps::cutlass)
+endif()
+gantry_add_unit_test(cutlass NEEDS cutlass SOURCES recorded.cpp devices.cpp LIBRARIES gemms_2x)
+gantry_add_gpu_test(cutlass NEEDS cutlass SOURCES results.cpp memory.cpp
+  LIBRARIES gemms_2x CUDA::cublas)
+
+if(TARGET gantry_deps::cutlass AND GANTRY_SM90_TESTS)
+  add_kernels(gemms_sm90 gemms_sm90.cu 90a-real)
+  add_kernels(built_for_75 build_target_75.cu 75-virtual)
+  set(builds built_for_75)
+  foreach(build 90 90a 90_90a 90a_90)
+    string(REPLACE _ "-real;" architectures "${build}-real")
+    add_kernels(built_for_${build} build_target.cu ${architectures})
+    target_compile_definitions(built_for_${build} PRIVATE BUILD_TARGET=built_for_${build})
+    list(APPEND builds built_for_${build})
+  endforeach()
+endif()
+gantry_add_unit_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES recorded.cpp LIBRARIES gemms_sm90)
+gantry_add_gpu_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES results.cpp memory.cpp architecture.cpp
+  LIBRARIES gemms_sm90 ${builds} CUDA::cublas)
