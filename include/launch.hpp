@@ -15,4 +15,5 @@
 #include <gantry/launcher/call_operators.hpp>
 #include <gantry/launcher/linked.hpp>
 #include <gantry/launcher/recorder.hpp>
+#include <gantry/loader/kernel_module.hpp>
 // clang-format on

@@ -38,6 +38,7 @@ enum class errc {
   signature_mismatch = 24,  ///< the signature disagrees with the compiled code
   wrong_architecture = 25,  ///< the file has no code that this GPU can run
   unreadable_code = 26,     ///< the code is compressed, so only the driver can read it
+  insufficient_evidence = 27,  ///< less could be compared than the caller demands
 };
 
 namespace detail {

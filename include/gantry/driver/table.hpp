@@ -67,6 +67,16 @@ struct driver_table {
   entry<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{
       library, "cuPointerGetAttributes"};
 
+  entry<CUlibrary*, const void*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**,
+        unsigned>
+      load_library{library, "cuLibraryLoadData"};
+  entry<CUlibrary> unload_library{library, "cuLibraryUnload"};
+  entry<CUkernel*, CUlibrary, const char*> library_kernel{library, "cuLibraryGetKernel"};
+  entry<unsigned*, CUlibrary> library_kernel_count{library, "cuLibraryGetKernelCount"};
+  entry<CUkernel*, unsigned, CUlibrary> library_kernels{library, "cuLibraryEnumerateKernels"};
+  entry<CUkernel, std::size_t, std::size_t*, std::size_t*> kernel_parameter{library,
+                                                                            "cuKernelGetParamInfo"};
+
   entry<CUfunction*, CUkernel> kernel_function{library, "cuKernelGetFunction"};
   entry<const char**, CUkernel> kernel_name{library, "cuKernelGetName"};
   entry<int*, CUfunction_attribute, CUfunction> function_attribute{library, "cuFuncGetAttribute"};

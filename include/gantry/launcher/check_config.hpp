@@ -51,6 +51,12 @@ GANTRY_DETAIL_INLINE status check_cluster_divides(const kernel_call& made, const
   return divides ? status() : refuse_tiling(made, cluster);
 }
 
+GANTRY_DETAIL_COLD inline status refuse_cluster(const kernel_call& made, const axes& compiled) {
+  return refuse(made, errc::invalid_cluster,
+                {"the cluster is ", axes_text(made.config.cluster),
+                 ", but the kernel was compiled for clusters of ", axes_text(compiled)});
+}
+
 /// Nothing runs, so the other axes may be of any size. A negative count is never empty.
 GANTRY_DETAIL_INLINE bool is_empty(const axes& grid) {
   return (grid.x == 0 || grid.y == 0 || grid.z == 0) && (grid.x | grid.y | grid.z) >= 0;
@@ -77,6 +83,10 @@ GANTRY_DETAIL_INLINE status check_config(const kernel_call& made) {
   if (config.shared_bytes < 0 || config.shared_bytes > INT32_MAX) {
     return refuse(made, errc::invalid_shared_memory,
                   {"no GPU has ", size_text(config.shared_bytes), " bytes of shared memory"});
+  }
+  if (const axes& cluster = made.code().required_cluster; cluster.x != 0) {
+    if (config.has_cluster && config.cluster != cluster) return refuse_cluster(made, cluster);
+    return check_cluster_divides(made, cluster);
   }
   return config.has_cluster ? check_cluster_divides(made, config.cluster) : status();
 }

@@ -83,11 +83,7 @@ inline status fit_cluster(const kernel_call& made, const driver_table& cuda,
     return refuse(made, errc::invalid_cluster,
                   {"was compiled to run in clusters; give their size with .cluster()"});
   }
-  if (config.has_cluster && config.cluster != cluster) {
-    return refuse(made, errc::invalid_cluster,
-                  {"the cluster is ", axes_text(config.cluster),
-                   ", but the kernel was compiled for clusters of ", axes_text(cluster)});
-  }
+  if (config.has_cluster && config.cluster != cluster) return refuse_cluster(made, cluster);
   if (placed.device.has_clusters == 0) {
     if (cluster.volume() == 1) return {};
     return refuse(made, errc::unsupported,
@@ -100,6 +96,11 @@ inline status fit_cluster(const kernel_call& made, const driver_table& cuda,
   }
   const dim3 blocks = cluster.to_dim3();
   out.add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {blocks.x, blocks.y, blocks.z};
+  if (made.code().grid_counts_clusters) {
+    out.gridDimX /= blocks.x;
+    out.gridDimY /= blocks.y;
+    out.gridDimZ /= blocks.z;
+  }
   return outcome;
 }
 

@@ -30,6 +30,10 @@ struct kernel : callee {
                    CUkernel& handle);
   /// The only block that the code was compiled for, if `x` is not 0.
   axes required_block = {0, 0, 0};
+  /// Likewise its cluster, where that is known without the driver.
+  axes required_cluster = {0, 0, 0};
+  /// The driver takes this kernel's grid in clusters, as `__block_size__` can ask.
+  bool grid_counts_clusters = false;
   mutable per_context<placement> placements = {};
 };
 

@@ -1,0 +1,110 @@
+// Binds a signature to a kernel of a module, and confirms it before the first launch in a context.
+#pragma once
+
+#include <gantry/loader/module_query.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+GANTRY_DETAIL_LOCAL inline std::string bound_name(const callee& self) {
+  return static_cast<const bound_kernel&>(self).asked_name;
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status locate_bound(const kernel& self,
+                                                                  const call& made,
+                                                                  const device_facts& device,
+                                                                  CUkernel& handle) {
+  const auto& bound = static_cast<const bound_kernel&>(self);
+  module_code& module = *bound.module;
+  const subject about = {bound.asked_name, made.where};
+  const std::string& name = bound.entry.symbol.empty() ? bound.asked_name : bound.entry.symbol;
+  entry_match match;
+  const status found =
+      find_on_device(module, {.name = name, .signature = bound.signature}, device, match);
+  if (!found.ok()) {
+    const failure& why = status_access::of(found);
+    return fail(why.code, {about.kernel, about.where, why.argument, why.parameter}, {why.reason},
+                why.cuda_code);
+  }
+
+  compiled_entry loaded;
+  loaded.symbol = match.entry.symbol;
+  loaded.name = match.entry.name;
+  CUfunction function = nullptr;
+  const lock guard(module.driver_mutex);
+  cuda_result outcome = load_image(module);
+  if (!outcome.failed()) {
+    outcome = driver().library_kernel(&handle, module.library, loaded.symbol.c_str());
+  }
+  // This may be what compiles PTX, so it happens while the log is locked.
+  if (!outcome.failed()) outcome = driver().kernel_function(&function, handle);
+  if (!outcome.failed()) outcome = query_parameters(handle, match.entry.parameters.size(), loaded);
+  if (outcome.failed()) return image_failure(module, about, device, outcome);
+  evidence_level confirmed = evidence_level::none;
+  return verify(*bound.signature, loaded, module.file.label, about, confirmed);
+}
+
+/// Asks the driver for the current device. `unread` is why the file could not answer.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status find_unread(module_code& module,
+                                                                 const entry_request& request,
+                                                                 const status& unread,
+                                                                 entry_match& match) {
+  const subject about = {request.name, request.where};
+  stream_context context(driver());
+  device_facts device;
+  cuda_result outcome = context.enter(nullptr);
+  if (!outcome.failed()) outcome = query_device(driver(), device);
+  if (!outcome.failed()) return find_on_device(module, request, device, match);
+
+  status failed = cuda_failure(about, outcome);
+  if (failed.code() != errc::no_driver) return failed;
+  return fail(errc::unreadable_code, about,
+              {status_access::of(unread).reason, "; gantry ", status_access::of(failed).reason,
+               "; build the file with -no-compress to bind it without one"},
+              outcome.code);
+}
+
+/// Takes what every image of the kernel requires, so that a recorder refuses it too. Where images
+/// differ, each device's own limits still apply.
+inline void adopt_requirements(bound_kernel& bound) {
+  required_extents block = bound.entry.block;
+  required_extents cluster = bound.entry.cluster;
+  for (const compiled_entry& copy : bound.module->file.entries) {
+    if (copy.symbol != bound.entry.symbol) continue;
+    if (copy.block != block) block = {};
+    if (copy.cluster != cluster) cluster = {};
+  }
+  bound.required_block = {block.x, block.y, block.z};
+  bound.required_cluster = {cluster.x, cluster.y, cluster.z};
+  bound.grid_counts_clusters = bound.entry.grid_counts_clusters;
+}
+
+inline status bind_kernel(const shared<module_code>& module, std::string_view name,
+                          const signature_description& signature, evidence_level minimum,
+                          std::source_location where, bound_kernel& bound) {
+  const entry_request request = {.name = name, .signature = &signature, .where = where};
+  entry_match match;
+  status found = find_entry(module->file, request, match);
+  if (found.code() == errc::unreadable_code) {
+    found = minimum == evidence_level::none ? status() : find_unread(*module, request, found, match);
+  }
+  if (!found.ok()) return found;
+  if (match.evidence < minimum) {
+    return fail(errc::insufficient_evidence, {name, where},
+                {"'", module->file.label, "' lets gantry compare only the ",
+                 name_of(match.evidence), " of this kernel's parameters, not their ",
+                 name_of(minimum), "; PTX shows kinds, and a C++ name shows types"});
+  }
+  bound.name = bound_name;
+  bound.locate = locate_bound;
+  bound.module = module;
+  bound.signature = &signature;
+  bound.asked_name = name;
+  bound.entry = std::move(match.entry);
+  bound.evidence = match.evidence;
+  adopt_requirements(bound);
+  return {};
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

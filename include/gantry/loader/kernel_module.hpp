@@ -1,0 +1,140 @@
+// Kernels that were compiled elsewhere: a cubin, a fatbin or PTX, and launchers bound to it.
+#pragma once
+
+#include <gantry/core/error.hpp>
+#include <gantry/launcher/launcher.hpp>
+#include <gantry/loader/module_code.hpp>
+
+// The loader is host code, and leaving it out of nvcc's device passes saves compile time.
+#ifndef __CUDA_ARCH__
+#include <gantry/loader/bound_kernel.hpp>
+#endif
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// Any string, or a `std::filesystem::path`, which converts to one.
+struct module_path {
+  module_path(const char* words) : text(words != nullptr ? words : "") {}
+  template <class Path>
+    requires(std::is_class_v<Path> && std::is_constructible_v<std::string, const Path&>)
+  module_path(const Path& path) : text(path) {}
+
+  std::string text;
+};
+
+/// An array or a container of bytes that is no string.
+template <class Bytes>
+concept byte_container =
+    !std::is_convertible_v<const Bytes&, std::string_view> && requires(const Bytes& bytes) {
+      std::size(bytes);
+      requires sizeof(*std::data(bytes)) == 1;
+    };
+
+struct module_access;
+
+}  // namespace detail
+
+/// A cubin, a fatbin or PTX. Loading checks and copies it, and needs no GPU. Copies share it, from
+/// any thread; it is unloaded when they and their launchers are gone.
+class kernel_module {
+ public:
+  // A move copies, so that no module is ever empty.
+  kernel_module(const kernel_module&) = default;
+  kernel_module& operator=(const kernel_module&) = default;
+  ~kernel_module() = default;
+
+  /// From a file, named by a string or a `std::filesystem::path`.
+  GANTRY_DETAIL_LOCAL static kernel_module load(
+      const detail::module_path& path,
+      std::source_location where = std::source_location::current()) {
+    return try_load(path, where).value();
+  }
+  GANTRY_DETAIL_LOCAL static result<kernel_module> try_load(
+      const detail::module_path& path,
+      std::source_location where = std::source_location::current()) {
+    kernel_module made;
+    status outcome = detail::open_module_file(path.text, where, made.code_);
+    if (!outcome.ok()) return outcome;
+    return made;
+  }
+
+  /// From `size` bytes in memory, such as NVRTC's output. Messages call them `label`.
+  GANTRY_DETAIL_LOCAL static kernel_module load(
+      const void* bytes, std::size_t size, std::string_view label = "bytes in memory",
+      std::source_location where = std::source_location::current()) {
+    return try_load(bytes, size, label, where).value();
+  }
+  GANTRY_DETAIL_LOCAL static result<kernel_module> try_load(
+      const void* bytes, std::size_t size, std::string_view label = "bytes in memory",
+      std::source_location where = std::source_location::current()) {
+    kernel_module made;
+    const std::string_view all(static_cast<const char*>(bytes), bytes != nullptr ? size : 0);
+    status outcome = detail::open_module(all, label, where, made.code_);
+    if (!outcome.ok()) return outcome;
+    return made;
+  }
+
+  /// From a vector, span or array of bytes. A string is always a path.
+  template <detail::byte_container Bytes>
+  GANTRY_DETAIL_LOCAL static kernel_module load(
+      const Bytes& bytes, std::string_view label = "bytes in memory",
+      std::source_location where = std::source_location::current()) {
+    return load(std::data(bytes), std::size(bytes), label, where);
+  }
+  template <detail::byte_container Bytes>
+  GANTRY_DETAIL_LOCAL static result<kernel_module> try_load(
+      const Bytes& bytes, std::string_view label = "bytes in memory",
+      std::source_location where = std::source_location::current()) {
+    return try_load(std::data(bytes), std::size(bytes), label, where);
+  }
+
+ private:
+  friend struct detail::module_access;
+  kernel_module() = default;
+
+  detail::shared<detail::module_code> code_;
+};
+
+namespace detail {
+
+struct module_access {
+  static const shared<module_code>& code(const kernel_module& module) { return module.code_; }
+};
+
+/// `bind` takes these two by forwarding reference. Otherwise an unqualified call with a
+/// `std::string` would find `std::bind` the better match.
+template <class Module, class Name>
+concept module_and_name = std::is_convertible_v<Module, const kernel_module&> &&
+                          std::is_convertible_v<Name, std::string_view>;
+
+}  // namespace detail
+
+/// `bind`, without throwing.
+template <class Signature, class Module, class Name>
+  requires detail::module_and_name<Module, Name>
+GANTRY_DETAIL_LOCAL result<launcher<Signature>> try_bind(
+    Module&& module, Name&& name, evidence_level minimum = evidence_level::sizes,
+    std::source_location where = std::source_location::current()) {
+  if constexpr (detail::is_kernel_signature<Signature>()) {
+    const detail::shared<detail::bound_kernel> bound(new detail::bound_kernel);
+    status outcome = detail::bind_kernel(detail::module_access::code(module), name,
+                                         detail::description_of<Signature>, minimum, where, *bound);
+    if (!outcome.ok()) return outcome;
+    return launcher<Signature>(*bound, bound->evidence, bound.get());
+  } else {
+    __builtin_trap();
+  }
+}
+
+/// The launcher of a module's kernel, found by its symbol or its plain name. Refuses a signature
+/// that disagrees with the code, or that was compared by less than `minimum`.
+template <class Signature, class Module, class Name>
+  requires detail::module_and_name<Module, Name>
+GANTRY_DETAIL_LOCAL launcher<Signature> bind(
+    Module&& module, Name&& name, evidence_level minimum = evidence_level::sizes,
+    std::source_location where = std::source_location::current()) {
+  return gantry::try_bind<Signature>(module, name, minimum, where).value();
+}
+
+GANTRY_DETAIL_END

@@ -1,0 +1,54 @@
+// The plain core of `kernel_module` and `bind`, on which other launchers of compiled kernels build.
+// Include kernel_module.hpp, which adds the definitions.
+#pragma once
+
+#include <gantry/binary/binary.hpp>
+#include <gantry/launcher/kernel.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// A checked image, and the driver's copy of it once some kernel has needed one.
+struct module_code final : resource {
+  GANTRY_DETAIL_READER ~module_code() override;
+
+  compiled_file file;     ///< its `code` is `image`
+  char* image = nullptr;  ///< owned, and followed by the NUL that ends PTX
+
+  mutex driver_mutex;  ///< guards all that follows
+  CUlibrary library = nullptr;
+  /// The driver compiles PTX when a device first needs it, so its log outlives the load.
+  char jit_log[4096] = {};
+  CUjit_option jit_options[2] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* jit_values[2] = {};
+};
+
+/// Checks and copies a cubin, a fatbin or PTX, with no CUDA call. Messages call it `label`.
+GANTRY_DETAIL_READER status open_module(std::string_view bytes, std::string_view label,
+                                        std::source_location where, shared<module_code>& opened);
+
+GANTRY_DETAIL_READER status open_module_file(const std::string& path, std::source_location where,
+                                             shared<module_code>& opened);
+
+/// One kernel of a module, which it keeps loaded. A launcher with more state derives from it.
+struct bound_kernel : resource, kernel {
+  bound_kernel() : kernel{} {}
+  ~bound_kernel() override { placements.clear(); }
+
+  shared<module_code> module;
+  const signature_description* signature = nullptr;
+  std::string asked_name;
+  /// With an empty symbol if neither the file nor the driver could be asked yet.
+  compiled_entry entry;
+  evidence_level evidence = evidence_level::none;
+};
+
+/// Makes `bound` launchable. `signature` lists what the driver receives, hidden parameters
+/// included, and must outlive `bound`. It calls CUDA only if the file cannot show the kernel.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_READER status
+bind_kernel(const shared<module_code>& module, std::string_view name,
+            const signature_description& signature, evidence_level minimum,
+            std::source_location where, bound_kernel& bound);
+
+}  // namespace detail
+GANTRY_DETAIL_END
