@@ -29,6 +29,15 @@ using five_signature = gantry::signature<gantry::out<"y", float, elements, gantr
 
 constexpr auto checked = gantry::launch<five, five_signature>;
 
+/// The same kernel as `five`, compiled elsewhere.
+constexpr std::string_view five_ptx = R"(
+.version 7.0
+.target sm_75
+.address_size 64
+.visible .entry five(.param .u64 y, .param .u64 x, .param .u64 z, .param .f32 a, .param .u32 n) {
+  ret;
+})";
+
 struct operands {
   int n = 1024;
   gantry::device_buffer<float> y{n}, x{n}, z{n};
@@ -59,11 +68,15 @@ void five_arguments(operands& with) {
   const auto driver_launch = gantry::detail::driver().launch.function;
   using view = gantry::tensor_view<float, 1>;
   const view tensors[] = {view(raw[0], {n}), view(raw[1], {n}), view(raw[2], {n})};
+  const auto bound = gantry::bind<five_signature>(
+      gantry::kernel_module::load(five_ptx.data(), five_ptx.size()), "five");
 
   std::vector<path> paths = {
       with.chevrons(),
       {"cuLaunchKernelEx, unchecked", [&] { driver_launch(&bare, function, values, nullptr); }},
       with.views(0.98),
+      {"gantry, views and a kernel from a module",
+       [&] { bound(with.stream, gantry::cover(n, 256), with.y, with.x, with.z, a, n); }, 0.98},
       {"gantry, tensor views and a descriptor",
        [&] { checked(with.stream, {4, 256}, tensors[0], tensors[1], tensors[2], a, with.n); },
        0.98},
