@@ -6,7 +6,7 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-GANTRY_DETAIL_LOCAL inline std::string bound_name(const callee& self) {
+GANTRY_DETAIL_LOCAL inline std::string bound_kernel_name(const callee& self) {
   return static_cast<const bound_kernel&>(self).asked_name;
 }
 
@@ -86,7 +86,8 @@ inline status bind_kernel(const shared<module_code>& module, std::string_view na
   entry_match match;
   status found = find_entry(module->file, request, match);
   if (found.code() == errc::unreadable_code) {
-    found = minimum == evidence_level::none ? status() : find_unread(*module, request, found, match);
+    found =
+        minimum == evidence_level::none ? status() : find_unread(*module, request, found, match);
   }
   if (!found.ok()) return found;
   if (match.evidence < minimum) {
@@ -95,7 +96,7 @@ inline status bind_kernel(const shared<module_code>& module, std::string_view na
                  name_of(match.evidence), " of this kernel's parameters, not their ",
                  name_of(minimum), "; PTX shows kinds, and a C++ name shows types"});
   }
-  bound.name = bound_name;
+  bound.name = bound_kernel_name;
   bound.locate = locate_bound;
   bound.module = module;
   bound.signature = &signature;

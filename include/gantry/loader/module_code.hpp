@@ -45,10 +45,12 @@ struct bound_kernel : resource, kernel {
 
 /// Makes `bound` launchable. `signature` lists what the driver receives, hidden parameters
 /// included, and must outlive `bound`. It calls CUDA only if the file cannot show the kernel.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_READER status
-bind_kernel(const shared<module_code>& module, std::string_view name,
-            const signature_description& signature, evidence_level minimum,
-            std::source_location where, bound_kernel& bound);
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_READER status bind_kernel(const shared<module_code>& module,
+                                                            std::string_view name,
+                                                            const signature_description& signature,
+                                                            evidence_level minimum,
+                                                            std::source_location where,
+                                                            bound_kernel& bound);
 
 }  // namespace detail
 GANTRY_DETAIL_END

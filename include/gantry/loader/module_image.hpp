@@ -60,11 +60,11 @@ GANTRY_DETAIL_COLD inline status image_failure(const module_code& module, const 
       const bool is_too_new = failed.code == cudaErrorUnsupportedPtxVersion;
       std::string_view log = module.jit_log;
       while (log.ends_with('\n')) log.remove_suffix(1);
-      return fail(is_too_new ? errc::unsupported : errc::invalid_file, about,
-                  {"the driver rejects '", label, "': ", cudaGetErrorString(failed.code),
-                   is_too_new ? "; update the driver, or build a cubin" : "",
-                   log.empty() ? "" : "\n", log},
-                  failed.code);
+      return fail(
+          is_too_new ? errc::unsupported : errc::invalid_file, about,
+          {"the driver rejects '", label, "': ", cudaGetErrorString(failed.code),
+           is_too_new ? "; update the driver, or build a cubin" : "", log.empty() ? "" : "\n", log},
+          failed.code);
     }
     default:
       return cuda_failure(about, failed);
@@ -72,15 +72,15 @@ GANTRY_DETAIL_COLD inline status image_failure(const module_code& module, const 
 }
 
 /// Gives the image to the driver, once for all devices. Requires the module's lock.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result load_image(module_code& module) {
-  if (module.library != nullptr) return {};
-  module.jit_log[0] = '\0';
-  module.jit_values[0] = module.jit_log;
-  module.jit_values[1] = reinterpret_cast<void*>(sizeof module.jit_log - 1);
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result load_image(module_code& code) {
+  if (code.library != nullptr) return {};
+  code.jit_log[0] = '\0';
+  code.jit_values[0] = code.jit_log;
+  code.jit_values[1] = reinterpret_cast<void*>(sizeof code.jit_log - 1);
   CUlibrary loaded = nullptr;
-  const cuda_result outcome = driver().load_library(&loaded, module.image, module.jit_options,
-                                                    module.jit_values, 2, nullptr, nullptr, 0);
-  if (!outcome.failed()) module.library = loaded;
+  const cuda_result outcome = driver().load_library(&loaded, code.image, code.jit_options,
+                                                    code.jit_values, 2, nullptr, nullptr, 0);
+  if (!outcome.failed()) code.library = loaded;
   return outcome;
 }
 

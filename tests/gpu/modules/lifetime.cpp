@@ -12,9 +12,8 @@ TEST_CASE_FIXTURE(with_stream, "L13: a module is first loaded under capture") {
                                    kernel_module::load(BUILT "compressed.fatbin")};
   for (const kernel_module& module : modules) {
     gantry::device_buffer<int> out(32);
-    CHECK(capture_and_run([&] {
-            gantry::bind<void(int*, int)>(module, "fill")(on, {1, 32}, out, 9);
-          }) == 1);
+    CHECK(capture_and_run(
+              [&] { gantry::bind<void(int*, int)>(module, "fill")(on, {1, 32}, out, 9); }) == 1);
     CHECK(to_host(out) == std::vector<int>(32, 9));
   }
 }

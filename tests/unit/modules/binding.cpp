@@ -34,7 +34,8 @@ TEST_CASE_FIXTURE(offline, "B1: a parameter of another size") {
   for (const char* file : readable) {
     check_ok(try_bind<axpy_descriptor<float>>(built(file), "axpy"));
     const auto wrong = try_bind<axpy_descriptor<double>>(built(file), "axpy");
-    check_refused(wrong, errc::signature_mismatch, "argument 3 'a' is declared as double (8 bytes)");
+    check_refused(wrong, errc::signature_mismatch,
+                  "argument 3 'a' is declared as double (8 bytes)");
     check_refused(wrong, errc::signature_mismatch, "4 bytes");
     CHECK(wrong.line() == __LINE__ - 3);
     CHECK_THROWS_AS(gantry::bind<axpy_descriptor<double>>(built(file), "axpy"), gantry::error);
