@@ -25,8 +25,10 @@ class fake_loader : public fake_driver {
   std::list<fake_library> libraries;
   /// If not empty, compiling fails with this log.
   std::string jit_error;
+  CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
   fake_loader() {
+    route<exchange_mode>(table.exchange_capture_mode);
     route<load>(table.load_library);
     route<unload>(table.unload_library);
     route<find>(table.library_kernel);
@@ -45,6 +47,10 @@ class fake_loader : public fake_driver {
  private:
   static fake_loader& self(fake_driver& gpu) { return static_cast<fake_loader&>(gpu); }
 
+  static int exchange_mode(fake_driver& gpu, CUstreamCaptureMode* mode) {
+    std::swap(*mode, self(gpu).capture_mode);
+    return 0;
+  }
   // NOLINTBEGIN(readability-non-const-parameter): the driver's own prototypes
   static int load(fake_driver& gpu, CUlibrary* out, const void* image, CUjit_option* options,
                   void** values, unsigned count, CUlibraryOption*, void**, unsigned) {

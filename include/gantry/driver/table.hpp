@@ -57,6 +57,7 @@ struct driver_table {
 
   entry<CUstream, CUcontext*> stream_context{library, "cuStreamGetCtx"};
   entry<CUstream, CUstreamCaptureStatus*> stream_capture{library, "cuStreamIsCapturing"};
+  entry<CUstreamCaptureMode*> exchange_capture_mode{library, "cuThreadExchangeStreamCaptureMode"};
   entry<CUcontext, unsigned long long*> context_id{library, "cuCtxGetId"};
   entry<CUcontext*> current_context{library, "cuCtxGetCurrent"};
   entry<CUcontext> push_context{library, "cuCtxPushCurrent_v2"};

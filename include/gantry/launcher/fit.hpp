@@ -96,7 +96,12 @@ inline status fit_cluster(const kernel_call& made, const driver_table& cuda,
   }
   const dim3 blocks = cluster.to_dim3();
   out.add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {blocks.x, blocks.y, blocks.z};
-  if (made.code().grid_counts_clusters) {
+  if (placed.grid_counts_clusters) {
+    // `<<<clusters, 1>>>` is how CUDA launches it, and would here run too few blocks.
+    if (config.block.volume() == 1 && made.code().required_block.x == 0) {
+      return refuse(made, errc::invalid_block,
+                    {"has a __block_size__; give that block, and count the grid in blocks"});
+    }
     out.gridDimX /= blocks.x;
     out.gridDimY /= blocks.y;
     out.gridDimZ /= blocks.z;

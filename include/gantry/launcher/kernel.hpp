@@ -20,6 +20,7 @@ struct placement {
   int static_shared = 0;
   int needs_cluster = 0;
   int cluster[3] = {};  ///< as compiled in; 0 if it is not
+  bool grid_counts_clusters = false;
 
   int max_dynamic_shared() const { return device.shared_limit - static_shared; }
 };
@@ -32,7 +33,7 @@ struct kernel : callee {
   axes required_block = {0, 0, 0};
   /// Likewise its cluster, where that is known without the driver.
   axes required_cluster = {0, 0, 0};
-  /// The driver takes this kernel's grid in clusters, as `__block_size__` can ask.
+  /// Its file says that the driver takes the grid in clusters, as `__block_size__` can ask.
   bool grid_counts_clusters = false;
   mutable per_context<placement> placements = {};
 };
@@ -53,6 +54,21 @@ GANTRY_DETAIL_COLD inline status load_failure(const call& made, const device_fac
       errc::invalid_kernel, {made.target.name(made.target), made.where},
       {"has no code for device ", device.ordinal, "; build it for sm_", device.architecture()},
       failed.code);
+}
+
+/// No attribute marks a `__block_size__` kernel. But only such a kernel can have a cluster of
+/// several blocks and still take a grid of 1. `__cluster_dims__` sets `needs_cluster`.
+GANTRY_DETAIL_COLD inline cuda_result query_grid_unit(const kernel& code, const driver_table& cuda,
+                                                      placement& found) {
+  if (found.cluster[0] == 0) return {};
+  found.grid_counts_clusters = code.grid_counts_clusters;
+  if (code.required_cluster.x != 0 || found.needs_cluster != 0) return {};
+  const CUlaunchConfig smallest = {1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, 0};
+  int clusters = 0;
+  const cuda_result outcome = cuda.resident_clusters(&clusters, found.function, &smallest);
+  if (outcome.code == cudaErrorInvalidClusterSize) return {};
+  found.grid_counts_clusters = found.cluster[0] * found.cluster[1] * found.cluster[2] > 1;
+  return outcome;
 }
 
 /// The first launch in a context. All of it is safe under stream capture.
@@ -81,6 +97,7 @@ GANTRY_DETAIL_COLD inline status place_kernel(const kernel_call& made, const dri
     if (outcome.failed()) break;
     outcome = cuda.function_attribute(query.value, query.attribute, found.function);
   }
+  if (!outcome.failed()) outcome = query_grid_unit(made.code(), cuda, found);
   if (outcome.failed()) return load_failure(made, found.device, outcome);
   kept = made.code().placements.add(context, found);
   return {};

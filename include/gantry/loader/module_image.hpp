@@ -38,7 +38,13 @@ inline status open_module_file(const std::string& path, std::source_location whe
 /// The driver waits for the library's launches to end. While the process exits it may refuse, and
 /// then there is nothing left to free.
 inline module_code::~module_code() {
-  if (library != nullptr) static_cast<void>(driver().unload_library(library));
+  if (library != nullptr) {
+    // In any other mode, this would invalidate a stream capture that is under way.
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const bool is_relaxed = !driver().exchange_capture_mode(&mode).failed();
+    static_cast<void>(driver().unload_library(library));
+    if (is_relaxed) static_cast<void>(driver().exchange_capture_mode(&mode));
+  }
   delete[] image;
 }
 

@@ -96,5 +96,12 @@ TEST_CASE_FIXTURE(with_stream, "the grid of a __block_size__ kernel still counts
   check_shape(kernel_module::load(compiled_for("compute_90")), "sized", on);
   check_refused(gantry::bind<void(unsigned*)>(module, "sized").try_call(on, {2, 32}, nullptr),
                 errc::invalid_block, "compiled for exactly 64");
+
+  const auto compressed = kernel_module::load(BUILT "compressed.fatbin");
+  check_shape(compressed, "sized", on);
+  const auto sized = gantry::bind<void(unsigned*)>(compressed, "sized");
+  gantry::device_buffer<unsigned> out(4);
+  CHECK(capture_and_run([&] { sized(on, {2, 64}, out); }) == 1);
+  check_refused(sized.try_call(on, {2, 1}, out), errc::invalid_block, "count the grid in blocks");
 }
 #endif

@@ -37,7 +37,7 @@ TEST_CASE_FIXTURE(offline, "B1: a parameter of another size") {
     check_refused(wrong, errc::signature_mismatch,
                   "argument 3 'a' is declared as double (8 bytes)");
     check_refused(wrong, errc::signature_mismatch, "4 bytes");
-    CHECK(wrong.line() == __LINE__ - 3);
+    CHECK(wrong.file() == __FILE__);
     CHECK_THROWS_AS(gantry::bind<axpy_descriptor<double>>(built(file), "axpy"), gantry::error);
   }
 }

@@ -52,6 +52,16 @@ TEST_CASE_FIXTURE(with_axpy, "the driver confirms the sizes before the first lau
   CHECK(gpu.launches.empty());
 }
 
+TEST_CASE_FIXTURE(with_axpy,
+                  "a grid of blocks reaches the driver in clusters if the code says so") {
+  gpu.add("sized", {}).cluster = 2;
+  const auto module = from_text(
+      ".version 9.0\n.target sm_90\n.address_size 64\n"
+      ".entry sized() .reqntid 64 .reqnctapercluster 2 .blocksareclusters { ret; }");
+  check_ok(gantry::bind<void()>(module, "sized").try_call(gpu.stream(), {6, 64}));
+  CHECK(gpu.launches.at(0).config.gridDimX == 3);
+}
+
 TEST_CASE_FIXTURE(with_axpy, "the log of the driver's compiler is shown") {
   gpu.jit_error = "line 4; error: no such instruction\n";
   const auto axpy = gantry::bind<axpy_prototype>(from_text(axpy_ptx), "axpy");

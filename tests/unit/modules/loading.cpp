@@ -69,4 +69,5 @@ TEST_CASE_FIXTURE(with_axpy, "the last launcher unloads its module") {
   }
   CHECK(gpu.libraries.empty());
   CHECK(gpu.count("cuLibraryUnload") == 1);
+  CHECK(gpu.capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL);
 }
