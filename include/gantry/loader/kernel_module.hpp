@@ -18,7 +18,7 @@ struct module_path {
   module_path(const char* words) : text(words != nullptr ? words : "") {}
   template <class Path>
     requires(std::is_class_v<Path> && std::is_constructible_v<std::string, const Path&>)
-  module_path(const Path& path) : text(path) {}
+  module_path(const Path& path) : text(path) {}  // NOLINT(modernize-pass-by-value)
 
   std::string text;
 };

@@ -28,7 +28,7 @@ inline status open_module(std::string_view bytes, std::string_view label,
 inline status open_module_file(const std::string& path, std::source_location where,
                                shared<module_code>& opened) {
   mapped_file mapped;
-  const status found = mapped.open(path, where);
+  status found = mapped.open(path, where);
   if (found.ok()) return open_module(mapped.bytes(), path, where, opened);
   if (!is_ptx(path)) return found;
   return fail(errc::unreadable_file, {.where = where},

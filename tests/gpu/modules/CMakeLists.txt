@@ -18,6 +18,9 @@ add_custom_target(module_test_inputs DEPENDS compressed.fatbin older.fatbin)
 
 gantry_add_gpu_test(modules LIBRARIES CUDA::nvrtc)
 add_dependencies(gpu.modules module_test_inputs)
-target_compile_definitions(gpu.modules PRIVATE
-  "KERNEL_SOURCE=\"${source}\"" "BUILT=\"${CMAKE_CURRENT_BINARY_DIR}/\"")
+file(CONFIGURE OUTPUT include/module_inputs.hpp @ONLY CONTENT [[
+#define KERNEL_SOURCE "@source@"
+#define BUILT "@CMAKE_CURRENT_BINARY_DIR@/"
+]])
+target_include_directories(gpu.modules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
 set_target_properties(gpu.modules PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "module_inputs.hpp"
 #include "support/gpu.hpp"
 
 namespace gantry_test {
