@@ -18,7 +18,9 @@ TEST_CASE_FIXTURE(with_stream, "L13: a module is first loaded under capture") {
   }
 }
 
-TEST_CASE_FIXTURE(with_stream, "unloading one module leaves a capture valid") {
+// The suite keeps it from compute-sanitizer, under which any unload invalidates a capture.
+TEST_CASE_FIXTURE(with_stream,
+                  "unloading one module leaves a capture valid" * doctest::test_suite("faulting")) {
   gantry::device_buffer<int> out(32);
   const auto kept = gantry::bind<void(int*, int)>(native_module(), "fill");
   std::optional dropped = gantry::bind<void(int*, int)>(native_module(), "fill");
