@@ -7,6 +7,7 @@
 // clang-format off
 #include <gantry/signature/describe.hpp>
 #include <gantry/signature/prototype.hpp>
+#include <gantry/signature/host_signature.hpp>
 #include <gantry/argument/views.hpp>
 #include <gantry/argument/refusal.hpp>
 #include <gantry/argument/slot.hpp>
@@ -16,4 +17,7 @@
 #include <gantry/launcher/linked.hpp>
 #include <gantry/launcher/recorder.hpp>
 #include <gantry/loader/kernel_module.hpp>
+#include <gantry/launcher/host_launcher.hpp>
+#include <gantry/loader/shared_library.hpp>
+#include <gantry/loader/export.hpp>
 // clang-format on

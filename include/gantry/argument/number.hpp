@@ -48,6 +48,19 @@ constexpr std::uint64_t bits_of(T value) {
   }
 }
 
+/// The same of a number in memory.
+inline std::uint64_t load_bits(const void* address, const type_description& type) {
+  std::uint64_t bits = 0;
+  // Constant sizes make each copy one instruction.
+  if (type.size == 8) __builtin_memcpy(&bits, address, 8);
+  if (type.size == 4) __builtin_memcpy(&bits, address, 4);
+  if (type.size == 2) __builtin_memcpy(&bits, address, 2);
+  if (type.size == 1) __builtin_memcpy(&bits, address, 1);
+  if (type.kind != type_kind::signed_integer) return bits;
+  const std::uint64_t sign = std::uint64_t{1} << (8 * type.size - 1);
+  return (bits ^ sign) - sign;
+}
+
 constexpr wide_int integer_value(std::uint64_t bits, type_kind kind) {
   if (kind == type_kind::signed_integer) return static_cast<std::int64_t>(bits);
   return bits;

@@ -99,6 +99,8 @@ void refuse_call(wrong_argument<Argument, Parameter, Given, Why>) {
   static_assert(Why != verdict::other_name,
                 "gantry: this argument is named for another parameter; names need a descriptor, "
                 "and arguments stay in its order");
+  static_assert(Why != verdict::not_a_host_pointer,
+                "gantry: this parameter takes a pointer to host memory, such as &variable");
 }
 
 template <class... Parameter, class... Given>

@@ -107,10 +107,25 @@ class buffer_slot {
 };
 
 template <class Parameter>
+class host_slot {
+ public:
+  template <passes_for<Parameter> Given>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint excludes a slot
+  GANTRY_DETAIL_INLINE host_slot(Given&& given) : argument_(host_at(unwrapped(given))) {}
+
+  const void* pointer() const { return &argument_; }
+
+ private:
+  host_argument argument_;
+};
+
+template <class Parameter>
 consteval auto choose_slot() {
   using type = typename Parameter::type;
   if constexpr (is_buffer(Parameter::what)) {
     return std::type_identity<buffer_slot<Parameter>>{};
+  } else if constexpr (Parameter::what == role::host) {
+    return std::type_identity<host_slot<Parameter>>{};
   } else if constexpr (number_type<type>) {
     return std::type_identity<number_slot<Parameter>>{};
   } else if constexpr (record<type>) {

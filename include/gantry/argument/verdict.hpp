@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/argument/device_buffer.hpp>
+#include <gantry/argument/host_pointer.hpp>
 #include <gantry/argument/number.hpp>
 #include <gantry/argument/wrappers.hpp>
 
@@ -27,6 +28,7 @@ enum class verdict {
   forbids_null,
   other_rank,
   other_name,
+  not_a_host_pointer,
 };
 
 /// What a buffer argument holds. `Rank` is -1 for all but tensor views.
@@ -83,6 +85,18 @@ consteval verdict judge_buffer() {
     return verdict::container_for_pointer;
   } else {
     return verdict::not_a_buffer;
+  }
+}
+
+template <class Parameter, class Given>
+consteval verdict judge_host_pointer() {
+  if constexpr (std::is_array_v<Given>) {
+    return judge_buffer<Parameter, std::decay_t<Given>>();
+  } else if constexpr (std::is_pointer_v<Given> || std::is_null_pointer_v<Given> ||
+                       is_unchecked<std::remove_cv_t<Given>>) {
+    return judge_buffer<Parameter, Given>();
+  } else {
+    return verdict::not_a_host_pointer;
   }
 }
 
@@ -150,6 +164,8 @@ consteval verdict judge() {
     return judge<Parameter, std::remove_reference_t<inner>>();
   } else if constexpr (is_buffer(Parameter::what)) {
     return judge_buffer<Parameter, Given>();
+  } else if constexpr (Parameter::what == role::host) {
+    return judge_host_pointer<Parameter, Given>();
   } else {
     return judge_value<typename Parameter::type, Given>();
   }

@@ -30,6 +30,8 @@ enum class errc {
   no_driver = 14,             ///< no CUDA driver, or no GPU
   earlier_fault = 15,         ///< earlier work destroyed the context; this call is not the cause
   cuda_failure = 16,          ///< any other CUDA error; see `cuda_code()`
+  callee_threw = 17,          ///< a host function threw an exception
+  earlier_error = 18,         ///< a host function took an error that was pending before its call
 
   unreadable_file = 20,     ///< missing, not permitted, not a regular file, or over the size limit
   invalid_file = 21,        ///< empty, truncated, corrupt or of the wrong kind

@@ -29,12 +29,14 @@ class stream_context {
     cuda_result outcome = cuda_.current_context(&current);
     if (is_default_stream(stream)) {
       if (current == nullptr) return start_runtime(outcome);
+      handle_ = current;
       outcome = cuda_.context_id(current, &id_);
       return outcome.failed() ? start_runtime(outcome) : outcome;
     }
     CUcontext wanted = nullptr;
     if (!outcome.failed()) outcome = cuda_.stream_context(stream, &wanted);
     if (!outcome.failed()) outcome = cuda_.context_id(wanted, &id_);
+    handle_ = wanted;
     if (outcome.failed() || current == wanted) return outcome;
     outcome = cuda_.push_context(wanted);
     pushed_ = !outcome.failed();
@@ -43,6 +45,8 @@ class stream_context {
 
   /// Unlike the context's handle, this changes when the device is reset.
   unsigned long long id() const { return id_; }
+  /// Null if entering had to start the device.
+  CUcontext handle() const { return handle_; }
 
  private:
   /// On a fresh thread or after a reset, starts the current device as `<<<>>>` would.
@@ -50,6 +54,7 @@ class stream_context {
     const bool not_started = !why.failed() || why.code == cudaErrorInitializationError ||
                              why.code == cudaErrorContextIsDestroyed;
     if (!not_started) return why;
+    handle_ = nullptr;
     int device = 0;
     cuda_result outcome = quietly(cuda_.get_device, &device);
     if (!outcome.failed()) outcome = quietly(cuda_.set_device, device);
@@ -58,6 +63,7 @@ class stream_context {
 
   const driver_table& cuda_;
   unsigned long long id_ = 0;
+  CUcontext handle_ = nullptr;
   bool pushed_ = false;
 };
 

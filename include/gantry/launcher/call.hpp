@@ -1,7 +1,7 @@
 // One call of a launcher as plain data, which is all that the checks see.
 #pragma once
 
-#include <gantry/argument/buffer.hpp>
+#include <gantry/argument/host_pointer.hpp>
 #include <gantry/argument/number.hpp>
 #include <gantry/driver/failure.hpp>
 
@@ -16,12 +16,15 @@ struct callee {
 struct call {
   const callee& target;
   const signature_description& signature;
-  /// One for each parameter: a `buffer_argument`, a `number_argument` or the value itself.
+  /// One for each parameter: a `buffer_`, `number_` or `host_argument`, or the value itself.
   void* const* arguments;
   std::source_location where;
 
   const buffer_argument& buffer(int index) const {
     return *static_cast<const buffer_argument*>(arguments[index]);
+  }
+  const host_argument& host(int index) const {
+    return *static_cast<const host_argument*>(arguments[index]);
   }
   const number_argument& number(int index) const {
     return *static_cast<const number_argument*>(arguments[index]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/launcher/check_buffer.hpp>
+#include <gantry/launcher/check_host_pointer.hpp>
 #include <gantry/launcher/check_number.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -35,14 +36,17 @@ GANTRY_DETAIL_INLINE bool is_plainly_right(const parameter_description& paramete
          has_plain_shape(parameter, static_cast<const tensor_argument&>(buffer), values);
 }
 
-/// Without a `place`, runs every check that needs no driver. Numbers come first, because a wrong
-/// one would otherwise be reported as a wrong buffer.
+/// Without a `place`, runs every check that needs no driver. Numbers and host pointers come first,
+/// because extents read them, and a wrong one would otherwise be reported as a wrong buffer.
 inline status check_arguments(const call& made, const site* place) {
   const parameter_description* parameters = made.signature.parameters;
   const int count = made.signature.parameter_count;
   for (int i = made.signature.first_value; i < count; ++i) {
-    if (!is_number(parameters[i].type->kind)) continue;
-    if (status outcome = check_number(made, i); !outcome.ok()) return outcome;
+    if (is_number(parameters[i].type->kind)) {
+      if (status outcome = check_number(made, i); !outcome.ok()) return outcome;
+    } else if (parameters[i].what == role::host && !is_good_host_pointer(made, i)) {
+      return refuse_host_pointer(made, i);
+    }
   }
   const dimension_values values(made);
   const int device = place != nullptr ? place->device.ordinal : 0;

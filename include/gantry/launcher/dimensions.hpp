@@ -79,8 +79,15 @@ class dimension_values {
 
  private:
   GANTRY_DETAIL_INLINE std::int64_t read(int index) const {
-    const type_kind kind = call_.signature.parameters[index].type->kind;
-    const auto value = static_cast<std::int64_t>(call_.number(index).bits);
+    const type_description& type = *call_.signature.parameters[index].type;
+    if (type.pointee == nullptr) return as_dimension(call_.number(index).bits, type.kind);
+    const auto* address = reinterpret_cast<const void*>(call_.host(index).address);
+    if (address == nullptr) return unstated;
+    return as_dimension(load_bits(address, *type.pointee), type.pointee->kind);
+  }
+
+  GANTRY_DETAIL_INLINE static std::int64_t as_dimension(std::uint64_t bits, type_kind kind) {
+    const auto value = static_cast<std::int64_t>(bits);
     if (value >= 0) return value;
     return kind == type_kind::signed_integer ? larger(value, -too_large) : too_large;
   }

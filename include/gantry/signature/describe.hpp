@@ -49,7 +49,7 @@ struct parsed_extents {
 
 template <class Signature, class P = parameters_of<Signature>>
 GANTRY_DETAIL_LOCAL inline constexpr parsed_extents<total_extents(declarations_of<P>.at, P::size)>
-    extents_of(declarations_of<P>.at, P::size, !std::is_function_v<Signature>);
+    extents_of(declarations_of<P>.at, P::size, is_descriptor<Signature>);
 
 /// Multiplies a dense shape out, so that a launch has one product to evaluate.
 constexpr void set_volume(parameter_description& parameter) {

@@ -112,6 +112,11 @@ struct parts_of<signature<Entries...>>
     : decltype((parts<list<>, list<>, void, -1, true>{} + ... + list<Entries>{})) {};
 
 template <class Signature>
+GANTRY_DETAIL_LOCAL inline constexpr bool is_descriptor = false;
+template <class... Entries>
+GANTRY_DETAIL_LOCAL inline constexpr bool is_descriptor<signature<Entries...>> = true;
+
+template <class Signature>
 using parameters_of = typename parts_of<Signature>::parameters;
 
 template <int Index, class First, class... Rest>

@@ -1,0 +1,33 @@
+// Checks an argument for a `host<>` parameter, before an extent or the callee reads through it.
+#pragma once
+
+#include <gantry/launcher/call.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+GANTRY_DETAIL_INLINE bool is_good_host_pointer(const call& made, int index) {
+  const parameter_description& parameter = made.signature.parameters[index];
+  const host_argument& given = made.host(index);
+  if (given.address == 0) return parameter.nullable;
+  return !given.on_device && (given.address & (parameter.type->pointee->alignment - 1)) == 0;
+}
+
+GANTRY_DETAIL_COLD inline status refuse_host_pointer(const call& made, int index) {
+  const host_argument& given = made.host(index);
+  if (given.address == 0) {
+    return refuse_argument(made, index, errc::null_pointer,
+                           {"is null; pass a host pointer, or declare it gantry::nullable"});
+  }
+  if (given.on_device) {
+    return refuse_argument(made, index, errc::invalid_pointer,
+                           {"is ", address_text(given.address),
+                            ", which is device memory, but the function uses it on the host"});
+  }
+  return refuse_argument(made, index, errc::misaligned,
+                         {"is at ", address_text(given.address), ", but must be aligned to ",
+                          made.signature.parameters[index].type->pointee->alignment, " bytes"});
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

@@ -1,0 +1,94 @@
+// Turns what a host function returns or throws into a status.
+#pragma once
+
+#include <gantry/core/error.hpp>
+#include <gantry/launcher/host_callee.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+GANTRY_DETAIL_COLD inline status callee_failure(const call& made, errc code, pieces reason,
+                                                cudaError_t cuda_code) {
+  return fail(code, {made.target.name(made.target), made.where}, reason, cuda_code);
+}
+
+GANTRY_DETAIL_COLD inline std::string error_text(cudaError_t code) {
+  return text({"error ", static_cast<int>(code), ", ", cudaGetErrorString(code)});
+}
+
+/// What a call did, as far as the status is concerned.
+struct host_outcome {
+  cudaError_t pending_before = cudaSuccess;
+  cudaError_t returned = cudaSuccess;
+  status failure;  ///< thrown, or kept aside
+};
+
+/// Lets out only the unwinding of a cancelled thread, which may not be stopped.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE void invoke_catching(const host_call& made,
+                                                              cudaStream_t handle,
+                                                              host_outcome& out) {
+#if defined(__cpp_exceptions)
+  try {
+    out.returned = made.code().invoke(made, handle);
+#if defined(__GLIBCXX__)
+  } catch (const abi::__forced_unwind&) {
+    throw;
+#endif
+  } catch (const error& thrown) {
+    const errc code = thrown.ok() ? errc::callee_threw : thrown.code();
+    out.failure = callee_failure(made, code, {"threw: ", thrown.what()}, thrown.cuda_code());
+  } catch (const std::exception& thrown) {
+    out.failure = refuse(made, errc::callee_threw, {"threw: ", thrown.what()});
+  } catch (...) {
+    out.failure = refuse(made, errc::callee_threw, {"threw something that is no std::exception"});
+  }
+#else
+  out.returned = made.code().invoke(made, handle);
+#endif
+}
+
+/// A callee that shares this runtime shares its pending error too, and nothing can put one back.
+/// So if the callee took the caller's, the status reports it as the caller's.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status settle(const host_call& made,
+                                                            const host_outcome& outcome) {
+  const cudaError_t before = outcome.pending_before;
+  const cudaError_t returned = outcome.returned;
+  const bool taken = before != cudaSuccess && !driver().pending_error().failed();
+  // The status reports this failure, so it must not stay pending too.
+  if (before == cudaSuccess && made.code().needs_gpu) static_cast<void>(driver().take_error());
+
+  if (outcome.failure.code() == errc::earlier_error) return outcome.failure;
+  const bool has_failure = !outcome.failure.ok() || returned != cudaSuccess;
+  const cudaError_t cuda_code = outcome.failure.ok() ? returned : outcome.failure.cuda_code();
+  if (!has_failure && !taken) return {};
+  const std::string reason = outcome.failure.ok() ? text({"returned ", error_text(returned)})
+                                                  : status_access::of(outcome.failure).reason;
+  if (taken) {
+    const bool has_more = has_failure && cuda_code != before;
+    return callee_failure(made, errc::earlier_error,
+                          {"took ", error_text(before), ", which earlier work had left pending",
+                           has_more ? ", and " : "", has_more ? reason : std::string(),
+                           "; it may not have finished its own work"},
+                          before);
+  }
+  if (!outcome.failure.ok()) return outcome.failure;
+  const char* doubt = returned == before    ? "; the same error was pending before the call"
+                      : is_sticky(returned) ? "; this call or earlier work on this GPU faulted"
+                                            : "";
+  return callee_failure(made, errc::cuda_failure, {reason, doubt}, returned);
+}
+
+/// The call itself, with no check and in the current context.
+GANTRY_DETAIL_LOCAL inline status invoke_host(const host_call& made, cudaStream_t handle) {
+  host_outcome outcome;
+  if (made.code().needs_gpu) outcome.pending_before = driver().pending_error().code;
+  invoke_catching(made, handle, outcome);
+  if (made.code().aside != nullptr && outcome.failure.ok()) {
+    outcome.failure = made.code().aside(made);
+  }
+  const bool is_clean = outcome.pending_before == cudaSuccess && outcome.returned == cudaSuccess;
+  return is_clean && outcome.failure.ok() ? status() : settle(made, outcome);
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

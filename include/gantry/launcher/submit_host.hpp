@@ -1,0 +1,68 @@
+// The call of a host function: from converted arguments, through the checks, to the function.
+#pragma once
+
+#include <gantry/launcher/host_failure.hpp>
+#include <gantry/launcher/submit.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+GANTRY_DETAIL_LOCAL inline constinit per_context<device_facts> known_devices;
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result learn_device(const driver_table& cuda,
+                                                                       unsigned long long context,
+                                                                       const device_facts*& kept) {
+  device_facts found;
+  const cuda_result outcome = query_device(cuda, found);
+  if (!outcome.failed()) kept = known_devices.add(context, found);
+  return outcome;
+}
+
+/// A wrong argument is the better news, and lets tests with no GPU see it.
+GANTRY_DETAIL_COLD inline status refuse_without_device(const call& made, cuda_result failed) {
+  const status checked = check_arguments(made, nullptr);
+  return checked.ok() ? cuda_failure(made, failed) : checked;
+}
+
+GANTRY_DETAIL_COLD inline status record_host(const host_call& made, launch_sink& sink) {
+  const config_data no_config = {{0, 0, 0}, {0, 0, 0}, {}};
+  return sink.accept(sink, {made, no_config, const_cast<void**>(made.arguments)});
+}
+
+/// Undoes a callee's `cudaSetDevice`, which replaces the current context.
+inline void reinstate(const driver_table& cuda, CUcontext expected) {
+  CUcontext current = nullptr;
+  if (cuda.current_context(&current).failed() || current == expected) return;
+  if (current != nullptr) static_cast<void>(cuda.pop_context(&current));
+  static_cast<void>(cuda.push_context(expected));
+}
+
+/// Every CUDA runtime in the process takes its device from the driver's current context, so
+/// entering the stream's also serves a callee with a static runtime of its own.
+GANTRY_DETAIL_LOCAL inline status submit_host(const host_call& made, stream on) {
+  if (launch_sink* sink = stream_access::sink(on)) return record_host(made, *sink);
+  CUstream handle = on.native();
+  if (!made.code().needs_gpu && is_default_stream(handle)) {
+    if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
+    return invoke_host(made, handle);
+  }
+
+  const driver_table& cuda = driver();
+  stream_context context(cuda);
+  cuda_result entered = context.enter(handle);
+  if (entered.failed()) return refuse_without_device(made, entered);
+  CUcontext expected = context.handle();
+  if (expected == nullptr) entered = cuda.current_context(&expected);
+  const device_facts* device = known_devices.find(context.id());
+  if (device == nullptr && !entered.failed()) entered = learn_device(cuda, context.id(), device);
+  if (entered.failed()) return cuda_failure(made, entered);
+
+  const site place = {cuda, *device, handle};
+  if (status outcome = check_arguments(made, &place); !outcome.ok()) return outcome;
+  status outcome = invoke_host(made, handle);
+  reinstate(cuda, expected);
+  return outcome;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

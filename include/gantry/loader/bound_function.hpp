@@ -1,0 +1,115 @@
+// Finds a host function in a library, verifies a signature against it, and keeps it loaded.
+#pragma once
+
+#include <gantry/loader/export_table.hpp>
+#include <gantry/loader/library_file.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+struct bound_function final : resource, host_callee {
+  bound_function(const host_callee& code, shared<library_file> home, std::string_view given_name)
+      : host_callee(code), library(std::move(home)), label(given_name) {}
+
+  shared<library_file> library;
+  std::string label;
+  evidence_level evidence = evidence_level::none;
+  const export_outcome* (*outcome)() = nullptr;
+};
+
+inline std::string bound_name(const callee& self) {
+  return static_cast<const bound_function&>(self).label;
+}
+
+#ifdef __CUDA_ARCH__
+status bind_function(bound_function& bound, evidence_level minimum, std::source_location where);
+#else
+
+/// The export's own words, with the caller's name for the argument and the caller's line.
+GANTRY_DETAIL_COLD inline status relay_failure(const host_call& made, const export_outcome& kept) {
+  const bool has_argument = kept.argument > 0 && kept.argument <= made.signature.parameter_count;
+  const std::string name = made.target.name(made.target);
+  subject about = {name, made.where};
+  if (has_argument) about.argument = kept.argument;
+  if (has_argument) about.parameter = made.signature.parameters[kept.argument - 1].name;
+  return fail(static_cast<errc>(kept.code), about, {kept.reason},
+              static_cast<cudaError_t>(kept.cuda_code));
+}
+
+inline status failure_of_export(const host_call& made) {
+  const export_outcome& kept = *static_cast<const bound_function&>(made.code()).outcome();
+  return kept.code == 0 ? status() : relay_failure(made, kept);
+}
+
+/// Whether a call that passed the checks of `signature` would pass those of the export too.
+inline bool has_same_contracts(const signature_description& signature,
+                               const compiled_entry& exported) {
+  std::string record(record_writer(signature, nullptr).write(), '\0');
+  record_writer(signature, record.data()).write();
+  compiled_entry own;
+  if (!read_record(record, own).empty()) return false;
+  for (std::size_t i = 0; i < own.parameters.size(); ++i) {
+    const compiled_parameter& ours = own.parameters[i];
+    const compiled_parameter& theirs = exported.parameters[i];
+    if (ours.has_role != theirs.has_role || ours.what != theirs.what || ours.name != theirs.name ||
+        ours.contracts != theirs.contracts || ours.type.element_size != theirs.type.element_size) {
+      return false;
+    }
+  }
+  return true;
+}
+
+inline void attach_export(bound_function& bound, const compiled_entry& entry) {
+  const std::string symbol = text({"gantry_export_", entry.symbol});
+  const auto* table = static_cast<const export_table<>*>(dlsym(bound.library->handle, symbol.c_str()));
+  if (table == nullptr || table->size < sizeof(export_table<>)) return;
+  bound.outcome = table->outcome;
+  bound.aside = failure_of_export;
+  if (has_same_contracts(*bound.signature, entry)) bound.address = table->unchecked;
+}
+
+inline status refuse_evidence(const bound_function& bound, const compiled_entry& entry,
+                              evidence_level minimum, std::source_location where) {
+  const subject about = {bound.label, where};
+  const std::string& file = bound.library->contents.label;
+  if (!entry.has_parameters) {
+    return fail(errc::insufficient_evidence, about,
+                {"'", file, "' says nothing of this function's parameters; export it with "
+                 "GANTRY_EXPORT, or pass gantry::unverified to bind it on trust"});
+  }
+  return fail(errc::insufficient_evidence, about,
+              {"'", file, "' gives evidence '", name_of(bound.evidence),
+               "' for this signature, but '", name_of(minimum),
+               "' is needed; a symbol does not give a struct's size, for one. Export the function "
+               "with GANTRY_EXPORT, or pass ",
+               bound.evidence == evidence_level::none ? "gantry::unverified" : "a lower level"});
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_function(bound_function& bound,
+                                                                   evidence_level minimum,
+                                                                   std::source_location where) {
+  if (!bound.library) {
+    return fail(errc::invalid_value, {bound.label, where}, {"the library was moved from"});
+  }
+  library_file& library = *bound.library;
+  entry_match match;
+  status outcome = find_entry(
+      library.contents, {bound.label, bound.signature, entry_kind::host_function, 0, where}, match);
+  if (!outcome.ok()) return outcome;
+  bound.evidence = match.evidence;
+  if (match.evidence < minimum) return refuse_evidence(bound, match.entry, minimum, where);
+
+  outcome = open_library(library, where);
+  if (!outcome.ok()) return outcome;
+  bound.address = reinterpret_cast<any_function>(dlsym(library.handle, match.entry.symbol.c_str()));
+  if (bound.address == nullptr) {
+    return fail(errc::name_not_found, {bound.label, where}, {loader_error()});
+  }
+  if (match.entry.has_record) attach_export(bound, match.entry);
+  return {};
+}
+
+#endif
+
+}  // namespace detail
+GANTRY_DETAIL_END

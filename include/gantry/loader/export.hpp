@@ -1,0 +1,176 @@
+// GANTRY_EXPORT: a checked C entry to a host function, with its signature record beside it.
+#pragma once
+
+#include <gantry/binary/record_writer.hpp>
+#include <gantry/launcher/host_launcher.hpp>
+#include <gantry/loader/export_table.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// Room for whichever argument a C caller's value becomes.
+union entry_argument {
+  entry_argument() : host() {}
+
+  buffer_argument buffer;
+  number_argument number;
+  host_argument host;
+};
+
+/// Gives the address of the argument that the checks expect for a parameter's bare `value`.
+GANTRY_DETAIL_LOCAL inline void* adopt_value(const parameter_description& parameter, void* value,
+                                             entry_argument& room) {
+  const type_description& type = *parameter.type;
+  if (is_number(type.kind)) {
+    const std::uint64_t bits = load_bits(value, type);
+    return new (&room) number_argument{bits, false, {type.kind, type.size}, bits};
+  }
+  if (parameter.what == role::scalar) return value;
+  if (parameter.what == role::host) return new (&room) auto(host_at(value_at<void*>(value)));
+  const buffer_argument raw = {value_at<std::uintptr_t>(value), {}, larger(type.pointee->size, 1)};
+  return new (&room) auto(located(raw));
+}
+
+/// `values` holds the address of each of the entry's parameters, and becomes the argument array.
+/// Without `rooms`, the caller has made the checks and entered the stream's context.
+GANTRY_DETAIL_LOCAL inline status run_entry(const host_callee& code, void** values,
+                                            entry_argument* rooms, void* result) {
+  const signature_description& signature = *code.signature;
+  cudaStream_t handle = nullptr;
+  if (signature.stream_position >= 0) {
+    handle = value_at<cudaStream_t>(values[signature.stream_position]);
+    for (int i = signature.stream_position; i < signature.parameter_count; ++i) {
+      values[i] = values[i + 1];
+    }
+  }
+  const host_call made = {{code, signature, values, {}}, result};
+  if (rooms == nullptr) return invoke_host(made, handle);
+  for (int i = 0; i < signature.parameter_count; ++i) {
+    values[i] = adopt_value(signature.parameters[i], values[i], rooms[i]);
+  }
+  return submit_host(made, stream_access::make(reinterpret_cast<std::uintptr_t>(handle), nullptr));
+}
+
+/// Returns the code for a C caller.
+GANTRY_DETAIL_COLD inline cudaError_t keep_failure(export_outcome& kept, errc code,
+                                                   cudaError_t cuda_code, int argument,
+                                                   const char* reason, const char* message) {
+  kept.code = static_cast<int>(code);
+  kept.cuda_code = static_cast<int>(cuda_code);
+  kept.argument = argument;
+  std::snprintf(kept.reason, export_outcome::room, "%s", reason);
+  std::snprintf(kept.message, export_outcome::room, "%s", message);
+  if (cuda_code != cudaSuccess) return cuda_code;
+  return code == errc::callee_threw ? cudaErrorUnknown : cudaErrorInvalidValue;
+}
+
+GANTRY_DETAIL_LOCAL inline cudaError_t keep_outcome(const status& outcome, export_outcome& kept) {
+  kept.code = 0;
+  if (outcome.ok()) return cudaSuccess;
+  const failure& why = status_access::of(outcome);
+  return keep_failure(kept, why.code, why.cuda_code, why.argument, why.reason.c_str(),
+                      why.message.c_str());
+}
+
+GANTRY_DETAIL_LOCAL inline cudaError_t serve(const host_callee& code, void** values,
+                                             entry_argument* rooms, void* result,
+                                             export_outcome& kept) {
+#if defined(__cpp_exceptions)
+  try {
+    return keep_outcome(run_entry(code, values, rooms, result), kept);
+  } catch (const std::bad_alloc&) {  // from wording a failure; the function's own are caught below
+    return keep_failure(kept, errc::callee_threw, cudaSuccess, 0, "ran out of host memory",
+                        "gantry: ran out of host memory");
+  }
+#else
+  return keep_outcome(run_entry(code, values, rooms, result), kept);
+#endif
+}
+
+/// `Tag` is a type of one export's own, with its `name()`.
+template <class Tag>
+GANTRY_DETAIL_LOCAL export_outcome& kept_outcome() {
+  static constinit thread_local export_outcome kept;
+  return kept;
+}
+
+template <class Tag>
+GANTRY_DETAIL_LOCAL const export_outcome* outcome_of() {
+  return &kept_outcome<Tag>();
+}
+
+template <class Tag>
+GANTRY_DETAIL_LOCAL const char* error_of() {
+  const export_outcome& kept = kept_outcome<Tag>();
+  return kept.code != 0 ? kept.message : nullptr;
+}
+
+template <class Tag>
+GANTRY_DETAIL_LOCAL std::string name_of_export(const callee&) {
+  return Tag::name();
+}
+
+template <class Tag, class Form, auto Function>
+GANTRY_DETAIL_LOCAL inline constexpr host_callee export_callee_of =
+    describe_linked<Function, Form>(name_of_export<Tag>);
+
+template <class Tag, bool Checked, class R, class... T>
+GANTRY_DETAIL_LOCAL R enter_export(T... given) {
+  void* values[] = {static_cast<void*>(__builtin_addressof(given))..., nullptr};
+  entry_argument rooms[Checked ? sizeof...(T) + 1 : 1];
+  std::conditional_t<std::is_void_v<R>, cudaError_t, R> value{};
+  const cudaError_t code = serve(Tag::code(), values, Checked ? rooms : nullptr,
+                                 static_cast<void*>(&value), kept_outcome<Tag>());
+  if constexpr (gives_value<R>) {
+    return value;
+  } else {
+    return static_cast<R>(code);
+  }
+}
+
+template <class Tag, class R, class... T>
+constexpr export_table<R (*)(T...)> table_of_export(R (*)(T...)) {
+  return {sizeof(export_table<>), outcome_of<Tag>, enter_export<Tag, false, R, T...>};
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
+
+#define GANTRY_DETAIL_EXPORTED extern "C" __attribute__((visibility("default")))
+
+// A macro cannot spell out a parameter list. So the entry is declared through a function type, and
+// defined as the friend of a template that takes that type apart.
+/// `GANTRY_EXPORT(name, signature, function);` at namespace scope defines the C function `name`,
+/// which checks the signature's contracts, calls `function` and lets no exception out. After a
+/// failure, `const char* gantry_error_<name>(void)` gives the calling thread the message.
+#define GANTRY_EXPORT(entry, signature, ...)                                                     \
+  using gantry_form_##entry = ::gantry::detail::host_form<signature>;                            \
+  using gantry_prototype_##entry = ::gantry::detail::callee_prototype<gantry_form_##entry>;      \
+  namespace {                                                                                    \
+  struct gantry_tag_##entry {                                                                    \
+    static const char* name() { return #entry; }                                                 \
+    static const ::gantry::detail::host_callee& code() {                                         \
+      return ::gantry::detail::export_callee_of<gantry_tag_##entry, gantry_form_##entry,         \
+                                                (__VA_ARGS__)>;                                  \
+    }                                                                                            \
+  };                                                                                             \
+  }                                                                                              \
+  GANTRY_DETAIL_EXPORTED gantry_prototype_##entry entry;                                         \
+  template <class>                                                                               \
+  struct gantry_definer_##entry;                                                                 \
+  template <class R, class... T>                                                                 \
+  struct gantry_definer_##entry<R(T...)> {                                                       \
+    friend R entry(T... given) {                                                                 \
+      return ::gantry::detail::enter_export<gantry_tag_##entry, true, R, T...>(given...);        \
+    }                                                                                            \
+  };                                                                                             \
+  template struct gantry_definer_##entry<gantry_prototype_##entry>;                              \
+  __attribute__((used)) static gantry_prototype_##entry* const gantry_address_##entry = entry;   \
+  GANTRY_DETAIL_EXPORTED const char* gantry_error_##entry();                                     \
+  GANTRY_DETAIL_EXPORTED const char* gantry_error_##entry() {                                    \
+    return ::gantry::detail::error_of<gantry_tag_##entry>();                                     \
+  }                                                                                              \
+  GANTRY_DETAIL_EXPORTED const auto gantry_export_##entry =                                      \
+      ::gantry::detail::table_of_export<gantry_tag_##entry>(entry);                              \
+  GANTRY_DETAIL_EXPORTED const auto gantry_signature_##entry =                                   \
+      ::gantry::detail::make_signature_record<::gantry::detail::description_of<gantry_form_##entry>>()

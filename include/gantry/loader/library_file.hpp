@@ -1,0 +1,158 @@
+// A shared library that is read as a file first, and handed to the dynamic loader only afterwards.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <gantry/binary/binary.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// The start of a part of the file that loading leaves as it is.
+struct library_sample {
+  std::uint64_t offset = 0;
+  std::uint64_t address = 0;
+  std::string bytes;
+};
+
+struct library_file final : counted {
+  library_file() = default;
+  ~library_file() {
+    if (handle != nullptr) dlclose(handle);
+  }
+
+  std::string path;  ///< absolute, so that a change of directory does not change its meaning
+  compiled_file contents;
+  /// The headers, build id and first symbols, by which this build is told from another.
+  sequence<library_sample> samples;
+  mutex opening;
+  void* handle = nullptr;
+};
+
+#ifdef __CUDA_ARCH__
+status read_library(library_file& library, const std::string& name, std::source_location where);
+#else
+
+/// The public start of `link_map`, since <link.h> would take hundreds of names from users.
+struct loaded_object {
+  std::uintptr_t bias;
+  const char* path;
+};
+
+inline loaded_object loaded_as(void* handle) {
+  const loaded_object* object = nullptr;
+  dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&object));
+  return object != nullptr ? *object : loaded_object{0, ""};
+}
+
+/// Code is left out, because debuggers write to it.
+inline void take_samples(std::string_view bytes, sequence<library_sample>& samples) {
+  enum : std::uint32_t { loaded = 1, note = 4, read_only = 4, most = 16 << 10, most_samples = 16 };
+  for (std::uint64_t i = 0; i < u16_at(bytes, 56) && samples.size() < most_samples; ++i) {
+    const std::string_view segment = slice(bytes, u64_at(bytes, 32) + 56 * i, 56);
+    const std::uint32_t type = u32_at(segment, 0);
+    const std::uint64_t offset = u64_at(segment, 8);
+    const bool is_constant = u32_at(segment, 4) == read_only;
+    if ((type != loaded && type != note) || (!is_constant && offset != 0)) continue;
+    const std::string_view part = slice(bytes, offset, u64_at(segment, 32));
+    if (part.empty()) continue;
+    library_sample& sample = samples.emplace_back();
+    sample.offset = offset;
+    sample.address = u64_at(segment, 16);
+    sample.bytes = part.substr(0, is_constant ? most : 64U);
+  }
+}
+
+inline bool is_same_file(const library_file& library, std::string_view bytes) {
+  for (const library_sample& sample : library.samples) {
+    if (slice(bytes, sample.offset, sample.bytes.size()) != sample.bytes) return false;
+  }
+  return true;
+}
+
+/// The loader knows libraries by name, so it gives back an older build that is still loaded.
+inline bool is_same_image(const library_file& library, void* handle) {
+  for (const library_sample& sample : library.samples) {
+    const auto* first = reinterpret_cast<const char*>(loaded_as(handle).bias + sample.address);
+    Dl_info owner;
+    if (dladdr(first, &owner) == 0 || dladdr(first + sample.bytes.size() - 1, &owner) == 0 ||
+        std::string_view(first, sample.bytes.size()) != sample.bytes) {
+      return false;
+    }
+  }
+  return true;
+}
+
+inline status refuse_library(errc code, std::string_view label, const piece& cause,
+                             std::source_location where, const char* fix = "") {
+  return fail(code, {.where = where}, {"cannot load '", label, "': ", cause, fix});
+}
+
+inline const char* loader_error() {
+  const char* cause = dlerror();
+  return cause != nullptr ? cause : "the dynamic loader gave no reason";
+}
+
+/// A name with no slash is searched for, which only the loader can do, and only by loading it.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library(library_file& library,
+                                                                  const std::string& name,
+                                                                  std::source_location where) {
+  library.path = name;
+  if (!name.empty() && !contains(name, "/") && name.find('\0') == std::string::npos) {
+    library.handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library.handle == nullptr) {
+      const std::string cause = loader_error();
+      const bool is_here = mapped_file().open(name).ok();
+      return refuse_library(errc::unreadable_file, name, cause, where,
+                            is_here ? "; for the file in this directory, start with ./" : "");
+    }
+    library.path = loaded_as(library.handle).path;
+  }
+  mapped_file file;
+  status outcome = file.open(library.path, where);
+  if (!outcome.ok()) return outcome;
+  outcome = read_compiled(file.bytes(), library.path, reading::host_functions, library.contents,
+                          where);
+  library.contents.code = {};
+  if (!outcome.ok()) return outcome;
+  if (const std::uint32_t shared_object = 3; u16_at(file.bytes(), 16) != shared_object) {
+    return refuse_library(errc::invalid_file, name, "it is not a shared library", where);
+  }
+  take_samples(file.bytes(), library.samples);
+  // Links stay unresolved, because $ORIGIN is the directory by which the library was named.
+  if (char* here = library.path.starts_with('/') ? nullptr : realpath(".", nullptr)) {
+    library.path = text({here, "/", library.path});
+    std::free(here);
+  }
+  return {};
+}
+
+/// Runs the library's initialisers, if nothing has yet. Any thread may call it, and often.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status open_library(library_file& library,
+                                                                  std::source_location where) {
+  const lock guard(library.opening);
+  const std::string& label = library.contents.label;
+  if (library.handle == nullptr) {
+    mapped_file file;
+    if (status outcome = file.open(library.path, where); !outcome.ok()) return outcome;
+    if (!is_same_file(library, file.bytes())) {
+      return refuse_library(errc::invalid_file, label, "it changed after it was read", where,
+                            "; load it again");
+    }
+    library.handle = dlopen(library.path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library.handle == nullptr) {
+      return refuse_library(errc::invalid_file, label, loader_error(), where);
+    }
+  }
+  if (!is_same_image(library, library.handle)) {
+    return refuse_library(errc::invalid_file, label, "another build of it is still loaded", where,
+                          "; release that one first, or give each build its own path");
+  }
+  library.samples.clear();
+  return {};
+}
+
+#endif
+
+}  // namespace detail
+GANTRY_DETAIL_END
