@@ -1,0 +1,1 @@
+gantry_add_gpu_test(host LIBRARIES host_test_libraries)

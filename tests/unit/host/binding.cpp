@@ -1,0 +1,157 @@
+// Binding the functions of libraries that g++, clang and nvcc built.
+#include <thread>
+
+#include "ops.hpp"
+#include "support/fake_driver.hpp"
+#include "support/outcome.hpp"
+
+namespace binding_tests {
+
+using namespace gantry;
+using namespace gantry_test;
+
+template <class Body>
+void for_each_build(Body body) {
+  for (const std::string name : {OPS_LIBRARIES}) {
+    INFO(name);
+    body(shared_library::load(BUILT + name));
+  }
+}
+
+template <class X, class With = ops::options, class Result = std::int64_t>
+using affine = signature<scalar<"x", X>, scalar<"with", With>, returns<Result>>;
+
+TEST_CASE("B1, B3: another size, kind or element type is refused") {
+  for_each_build([](const shared_library& library) {
+    const errc code = errc::signature_mismatch;
+    const status wider = try_bind<affine<double>>(library, "affine_op");
+    check_refused(wider, code, "8 bytes");
+    check_refused(wider, code, "'x'");
+    check_refused(try_bind<affine<float>>(library, "affine_op"), code, "float");
+    check_refused(try_bind<affine<int, ops::options, int>>(library, "affine_op"), code, "result");
+    check_refused(try_bind<int(double, int)>(library, "sum_17"), code, "8 bytes");
+    check_refused(try_bind<int(float, int)>(library, "sum_17"), code, "float");
+    check_refused(try_bind<int(const __half*)>(library, "first"), code, "__half");
+    check_refused(try_bind<void(int*)>(library, "triple_op"), code, "host");
+    CHECK(bind<affine<int>>(library, "affine_op")(legacy_stream, 2, {3, 4}) == 10);
+    CHECK(bind<int(float*)>(library, "first").evidence() == evidence_level::types);
+  });
+}
+
+TEST_CASE("B2: a function that gained a parameter is refused, with both lists") {
+  for_each_build([](const shared_library& library) {
+    check_refused(try_bind<int(int)>(library, "sum_17"), errc::signature_mismatch, "declared");
+    check_refused(try_bind<std::int64_t(int)>(library, "affine_op", unverified),
+                  errc::signature_mismatch, "ops::options with");
+    CHECK(bind<int(int, int)>(library, "sum_17")(legacy_stream, 2, 3) == 5);
+  });
+}
+
+TEST_CASE("B4: a struct of another size is refused, and one of unknown size is not trusted") {
+  struct options {
+    int scale, offset, added;
+  };
+  for_each_build([](const shared_library& library) {
+    check_refused(try_bind<affine<int, options>>(library, "affine_op"), errc::signature_mismatch,
+                  "12 bytes");
+    const auto named_only = try_bind<int(ops::options)>(library, "offset_of");
+    MESSAGE(named_only.message());
+    CHECK(bind<int(ops::options)>(library, "offset_of", unverified)(legacy_stream, {1, 2}) == 2);
+  });
+}
+
+TEST_CASE("B5: a mangled name is found, and a suffixed or hidden one is pointed out") {
+  for_each_build([](const shared_library& library) {
+    CHECK(bind<int(int)>(library, std::string("twice"))(legacy_stream, 4) == 8);
+    CHECK(bind<float(float)>(library, "ops::twice")(legacy_stream, 0.25) == 0.5);
+    check_refused(try_bind<int(int, int)>(library, "sum"), errc::name_not_found, "sum_17");
+  });
+  const auto with_symbols = shared_library::load(BUILT "libhost_ops_cxx.so");
+  check_refused(try_bind<int(int, int)>(with_symbols, "private_sum"), errc::name_not_found, "hides");
+}
+
+TEST_CASE("B10: a bare C symbol needs unverified, and a minimum is kept to") {
+  for_each_build([](const shared_library& library) {
+    check_refused(try_bind<int(int, int)>(library, "bare_sum"), errc::insufficient_evidence,
+                  "pass gantry::unverified");
+    const auto sum = bind<int(int, int)>(library, "bare_sum", unverified);
+    CHECK(sum.evidence() == evidence_level::none);
+    CHECK(sum(legacy_stream, 2, 3) == 5);
+    using by_reference = cudaError_t(void*&, cudaStream_t);
+    check_ok(try_bind<by_reference>(library, "allocate", evidence_level::kinds));
+    check_refused(try_bind<by_reference>(library, "allocate", evidence_level::types),
+                  errc::insufficient_evidence, "gives evidence 'kinds'");
+  });
+}
+
+TEST_CASE("an export keeps its own contracts against a caller that states none") {
+  for_each_build([](const shared_library& library) {
+    const auto loose = bind<affine<int>>(library, "affine_op");
+    const status refused = loose.try_call(legacy_stream, 101, {1, 1});
+    check_refused(refused, errc::invalid_value,
+                  "affine_op: argument 1 'x' is 101, but must be from 0 to 100 (binding.cpp:");
+    CHECK(refused.argument() == 1);
+    CHECK(loose(legacy_stream, 100, {1, 1}) == 101);
+  });
+}
+
+TEST_CASE("failures reach the caller with their message, and outlive the library") {
+  std::vector<status> kept;
+  for_each_build([&](const shared_library& library) {
+    const auto misbehave = bind<ops::misbehave_signature>(library, "misbehave_op");
+    int calls = 0;
+    const auto call = [&](ops::trouble how) { return misbehave.try_call(legacy_stream, how, &calls); };
+    CHECK(call(ops::trouble::error_code).cuda_code() == cudaErrorNotSupported);
+    check_refused(call(ops::trouble::other_exception), errc::callee_threw, "no std::exception");
+    check_refused(call(ops::trouble::long_exception), errc::callee_threw, std::string(1000, 'x'));
+    kept.push_back(call(ops::trouble::exception));
+    check_ok(call(ops::trouble::none));
+    CHECK(calls == 5);
+    check_refused(bind<void(int)>(library, "give_up").try_call(legacy_stream, 7),
+                  errc::callee_threw, "give_up: threw: gave up with 7");
+  });
+  for (const status& each : kept) check_refused(each, errc::callee_threw, "threw: no such tile");
+}
+
+TEST_CASE("a C caller gets a code, and its own thread's message") {
+  for (const std::string name : {OPS_LIBRARIES}) {
+    void* handle = dlopen((BUILT + name).c_str(), RTLD_NOW);
+    REQUIRE(handle != nullptr);
+    const auto find = [&]<class Function>(Function*& out, const char* symbol) {
+      out = reinterpret_cast<Function*>(dlsym(handle, symbol));
+      REQUIRE((out != nullptr));
+    };
+    int (*fill)(void*, void*, int, short) = nullptr;
+    void (*triple)(int*) = nullptr;
+    const char* (*fill_error)() = nullptr;
+    const char* (*triple_error)() = nullptr;
+    find(fill, "fill_op");
+    find(triple, "triple_op");
+    find(fill_error, "gantry_error_fill_op");
+    find(triple_error, "gantry_error_triple_op");
+
+    CHECK(fill(nullptr, nullptr, 4, -2) == cudaErrorInvalidValue);
+    CHECK(std::string(fill_error()) ==
+          "gantry: fill_op: argument 3 'value' is -2, but must be from -1 to 127");
+    int value = -1;
+    triple(&value);
+    CHECK(std::string(triple_error()) == "gantry: triple_op: threw: negative");
+    std::thread([&] { CHECK(triple_error() == nullptr); }).join();
+    value = 2;
+    triple(&value);
+    CHECK((value == 6 && triple_error() == nullptr && fill_error() != nullptr));
+    dlclose(handle);
+  }
+}
+
+TEST_CASE("an export's checks are skipped only by a caller with the same contracts") {
+  for_each_build([](const shared_library& library) {
+    const auto same = bind<ops::affine_signature>(library, "affine_op");
+    const auto loose = bind<affine<int>>(library, "affine_op");
+    CHECK((code_of(same).address != code_of(loose).address));
+    CHECK(same(legacy_stream, 5, {2, 1}) == 11);
+    check_refused(same.try_call(legacy_stream, 101, {1, 1}), errc::invalid_value, "from 0 to 100");
+  });
+}
+
+}  // namespace binding_tests

@@ -1,0 +1,2 @@
+// The same library, built by nvcc.
+#include "ops.cpp"  // NOLINT(bugprone-suspicious-include)
