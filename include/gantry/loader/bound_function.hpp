@@ -80,8 +80,7 @@ inline status refuse_evidence(const bound_function& bound, const compiled_entry&
   return fail(errc::insufficient_evidence, about,
               {"'", file, "' gives evidence '", name_of(bound.evidence),
                "' for this signature, but '", name_of(minimum),
-               "' is needed; a symbol does not give a struct's size, for one. Export the function "
-               "with GANTRY_EXPORT, or pass ",
+               "' is needed; export the function with GANTRY_EXPORT, or pass ",
                bound.evidence == evidence_level::none ? "gantry::unverified" : "a lower level"});
 }
 

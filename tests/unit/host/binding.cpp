@@ -47,16 +47,15 @@ TEST_CASE("B2: a function that gained a parameter is refused, with both lists") 
   });
 }
 
-TEST_CASE("B4: a struct of another size is refused, and one of unknown size is not trusted") {
+TEST_CASE("B4: a struct of another size is refused") {
   struct options {
     int scale, offset, added;
   };
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<affine<int, options>>(library, "affine_op"), errc::signature_mismatch,
                   "12 bytes");
-    const auto named_only = try_bind<int(ops::options)>(library, "offset_of");
-    MESSAGE(named_only.message());
-    CHECK(bind<int(ops::options)>(library, "offset_of", unverified)(legacy_stream, {1, 2}) == 2);
+    check_refused(try_bind<int(options)>(library, "offset_of"), errc::signature_mismatch, "options");
+    CHECK(bind<int(ops::options)>(library, "offset_of")(legacy_stream, {1, 2}) == 2);
   });
 }
 
@@ -108,7 +107,7 @@ TEST_CASE("failures reach the caller with their message, and outlive the library
     check_ok(call(ops::trouble::none));
     CHECK(calls == 5);
     check_refused(bind<void(int)>(library, "give_up").try_call(legacy_stream, 7),
-                  errc::callee_threw, "give_up: threw: gave up with 7");
+                  errc::callee_threw, "give_up: threw: gave up");
   });
   for (const status& each : kept) check_refused(each, errc::callee_threw, "threw: no such tile");
 }

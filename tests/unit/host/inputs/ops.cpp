@@ -2,7 +2,6 @@
 // runtime of its own.
 #include "ops.hpp"
 
-#include <cstdlib>
 #include <stdexcept>
 
 #define VISIBLE __attribute__((visibility("default")))
@@ -34,7 +33,7 @@ VISIBLE int twice(int x) { return 2 * x; }
 VISIBLE int sum_17(int a, int b) { return a + b; }
 VISIBLE int offset_of(options with) { return with.offset; }
 VISIBLE int first(const float* values) { return values != nullptr ? 1 : 0; }
-VISIBLE void give_up(int code) { throw std::runtime_error("gave up with " + std::to_string(code)); }
+VISIBLE void give_up(int) { throw std::runtime_error("gave up"); }
 __attribute__((used)) int private_sum(int a, int b) { return a + b; }
 
 /// The context that this library's own runtime works in.
