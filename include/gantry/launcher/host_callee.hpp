@@ -17,6 +17,7 @@ struct host_callee : callee {
   /// Calls the function and returns its `cudaError_t`, if it gives one. It may throw.
   cudaError_t (*invoke)(const host_call& made, cudaStream_t handle);
   bool needs_gpu;  ///< it takes a buffer or a stream
+  bool shares_runtime = true;  ///< it can see the caller's pending error
   /// The function, unless `invoke` names it.
   any_function address = nullptr;
   /// Set if the function keeps its failures aside, as an export does.

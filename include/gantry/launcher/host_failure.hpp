@@ -54,12 +54,15 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status settle(const host_call& mad
   const cudaError_t before = outcome.pending_before;
   const cudaError_t returned = outcome.returned;
   const bool taken = before != cudaSuccess && !driver().pending_error().failed();
-  // The status reports this failure, so it must not stay pending too.
-  if (before == cudaSuccess && made.code().needs_gpu) static_cast<void>(driver().take_error());
-
-  if (outcome.failure.code() == errc::earlier_error) return outcome.failure;
   const bool has_failure = !outcome.failure.ok() || returned != cudaSuccess;
   const cudaError_t cuda_code = outcome.failure.ok() ? returned : outcome.failure.cuda_code();
+  // The status reports this failure, so it must not stay pending too.
+  if (before == cudaSuccess && made.code().needs_gpu && made.code().shares_runtime &&
+      driver().pending_error().code == cuda_code) {
+    static_cast<void>(driver().take_error());
+  }
+
+  if (outcome.failure.code() == errc::earlier_error) return outcome.failure;
   if (!has_failure && !taken) return {};
   const std::string reason = outcome.failure.ok() ? text({"returned ", error_text(returned)})
                                                   : status_access::of(outcome.failure).reason;
@@ -78,10 +81,12 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status settle(const host_call& mad
   return callee_failure(made, errc::cuda_failure, {reason, doubt}, returned);
 }
 
-/// The call itself, with no check and in the current context.
-GANTRY_DETAIL_LOCAL inline status invoke_host(const host_call& made, cudaStream_t handle) {
+/// The call itself, with no check and in the current context. Asking for the pending error costs
+/// as much as finding the stream's context, so it is done only with `watch_pending`.
+GANTRY_DETAIL_LOCAL inline status invoke_host(const host_call& made, cudaStream_t handle,
+                                              bool watch_pending) {
   host_outcome outcome;
-  if (made.code().needs_gpu) outcome.pending_before = driver().pending_error().code;
+  if (watch_pending) outcome.pending_before = driver().pending_error().code;
   invoke_catching(made, handle, outcome);
   if (made.code().aside != nullptr && outcome.failure.ok()) {
     outcome.failure = made.code().aside(made);

@@ -44,7 +44,7 @@ GANTRY_DETAIL_LOCAL inline status submit_host(const host_call& made, stream on) 
   CUstream handle = on.native();
   if (!made.code().needs_gpu && is_default_stream(handle)) {
     if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
-    return invoke_host(made, handle);
+    return invoke_host(made, handle, false);
   }
 
   const driver_table& cuda = driver();
@@ -59,7 +59,7 @@ GANTRY_DETAIL_LOCAL inline status submit_host(const host_call& made, stream on) 
 
   const site place = {cuda, *device, handle};
   if (status outcome = check_arguments(made, &place); !outcome.ok()) return outcome;
-  status outcome = invoke_host(made, handle);
+  status outcome = invoke_host(made, handle, made.code().needs_gpu && made.code().shares_runtime);
   reinstate(cuda, expected);
   return outcome;
 }

@@ -68,6 +68,13 @@ inline void attach_export(bound_function& bound, const compiled_entry& entry) {
   if (has_same_contracts(*bound.signature, entry)) bound.address = table->unchecked;
 }
 
+/// A static runtime hides its symbols, so no other library can reach it.
+GANTRY_DETAIL_LOCAL inline bool can_reach_runtime(void* library) {
+  const void* own = reinterpret_cast<const void*>(cudaPeekAtLastError);
+  const char* symbol = "cudaPeekAtLastError";
+  return dlsym(library, symbol) == own || dlsym(RTLD_DEFAULT, symbol) == own;
+}
+
 inline status refuse_evidence(const bound_function& bound, const compiled_entry& entry,
                               evidence_level minimum, std::source_location where) {
   const subject about = {bound.label, where};
@@ -104,6 +111,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_function(bound_functio
   if (bound.address == nullptr) {
     return fail(errc::name_not_found, {bound.label, where}, {loader_error()});
   }
+  bound.shares_runtime = can_reach_runtime(library.handle);
   if (match.entry.has_record) attach_export(bound, match.entry);
   return {};
 }

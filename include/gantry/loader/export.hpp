@@ -32,7 +32,7 @@ GANTRY_DETAIL_LOCAL inline void* adopt_value(const parameter_description& parame
 }
 
 /// `values` holds the address of each of the entry's parameters, and becomes the argument array.
-/// Without `rooms`, the caller has made the checks and entered the stream's context.
+/// Without `rooms`, the caller has made the checks, entered the context and noted any pending error.
 GANTRY_DETAIL_LOCAL inline status run_entry(const host_callee& code, void** values,
                                             entry_argument* rooms, void* result) {
   const signature_description& signature = *code.signature;
@@ -44,7 +44,7 @@ GANTRY_DETAIL_LOCAL inline status run_entry(const host_callee& code, void** valu
     }
   }
   const host_call made = {{code, signature, values, {}}, result};
-  if (rooms == nullptr) return invoke_host(made, handle);
+  if (rooms == nullptr) return invoke_host(made, handle, false);
   for (int i = 0; i < signature.parameter_count; ++i) {
     values[i] = adopt_value(signature.parameters[i], values[i], rooms[i]);
   }

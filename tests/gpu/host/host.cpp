@@ -123,6 +123,8 @@ TEST_CASE_FIXTURE(with_stream, "L14: a host function is not blamed for a pending
   for_each_build([&](const shared_library& library) {
     check_ok(bind<ops::fill_signature>(library, "fill_op").try_call(on, bytes, 8, 1));
   });
+  const auto select = bind<cudaError_t(int, cudaStream_t)>(shared_library::load("libhost_ops_cxx.so"), "select_device");
+  check_refused(select.try_call(on, 999), errc::cuda_failure, "101");
   CHECK(cudaPeekAtLastError() == cudaErrorInvalidDevice);
 
   check_refused(host_function<clear_then_ask>.try_call(on, bytes), errc::earlier_error, "101");
