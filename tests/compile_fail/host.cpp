@@ -11,7 +11,7 @@ using right = pool_signature<gantry::returns<cudaError_t>>;
 void call(cudaStream_t stream, float* y, long height) {
 #if defined(FAIL_value_for_host_pointer)  // expect: takes a pointer to host memory
   gantry::host_function<pool, right>(stream, y, height);
-#elif defined(FAIL_dropped_result)        // expect: differ in their result
+#elif defined(FAIL_dropped_result)  // expect: differ in their result
   gantry::host_function<pool, pool_signature<>>(stream, y, &height);
 #else
   gantry::host_function<pool, right>(stream, y, &height);

@@ -16,7 +16,7 @@ struct host_callee : callee {
   const signature_description* signature;
   /// Calls the function and returns its `cudaError_t`, if it gives one. It may throw.
   cudaError_t (*invoke)(const host_call& made, cudaStream_t handle);
-  bool needs_gpu;  ///< it takes a buffer or a stream
+  bool needs_gpu;              ///< it takes a buffer or a stream
   bool shares_runtime = true;  ///< it can see the caller's pending error
   /// The function, unless `invoke` names it.
   any_function address = nullptr;
@@ -58,8 +58,8 @@ GANTRY_DETAIL_INLINE cudaError_t spread(R (*function)(T...), const host_call& ma
                                         std::integer_sequence<int, Position...>) {
   [[maybe_unused]] const auto at = [&](int position) -> const void* {
     if (position == StreamPosition) return static_cast<const void*>(&handle);
-    return made.arguments[StreamPosition >= 0 && position > StreamPosition ? position - 1
-                                                                           : position];
+    return made
+        .arguments[StreamPosition >= 0 && position > StreamPosition ? position - 1 : position];
   };
   if constexpr (gives_value<R>) {
     *static_cast<R*>(made.result) = function(value_at<T>(at(Position))...);

@@ -61,7 +61,8 @@ inline bool has_same_contracts(const signature_description& signature,
 
 inline void attach_export(bound_function& bound, const compiled_entry& entry) {
   const std::string symbol = text({"gantry_export_", entry.symbol});
-  const auto* table = static_cast<const export_table<>*>(dlsym(bound.library->handle, symbol.c_str()));
+  const auto* table =
+      static_cast<const export_table<>*>(dlsym(bound.library->handle, symbol.c_str()));
   if (table == nullptr || table->size < sizeof(export_table<>)) return;
   bound.outcome = table->outcome;
   bound.aside = failure_of_export;
@@ -81,14 +82,15 @@ inline status refuse_evidence(const bound_function& bound, const compiled_entry&
   const std::string& file = bound.library->contents.label;
   if (!entry.has_parameters) {
     return fail(errc::insufficient_evidence, about,
-                {"'", file, "' says nothing of this function's parameters; export it with "
+                {"'", file,
+                 "' says nothing of this function's parameters; export it with "
                  "GANTRY_EXPORT, or pass gantry::unverified to bind it on trust"});
   }
-  return fail(errc::insufficient_evidence, about,
-              {"'", file, "' gives evidence '", name_of(bound.evidence),
-               "' for this signature, but '", name_of(minimum),
-               "' is needed; export the function with GANTRY_EXPORT, or pass ",
-               bound.evidence == evidence_level::none ? "gantry::unverified" : "a lower level"});
+  return fail(
+      errc::insufficient_evidence, about,
+      {"'", file, "' gives evidence '", name_of(bound.evidence), "' for this signature, but '",
+       name_of(minimum), "' is needed; export the function with GANTRY_EXPORT, or pass ",
+       bound.evidence == evidence_level::none ? "gantry::unverified" : "a lower level"});
 }
 
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_function(bound_function& bound,

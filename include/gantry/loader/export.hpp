@@ -32,7 +32,8 @@ GANTRY_DETAIL_LOCAL inline void* adopt_value(const parameter_description& parame
 }
 
 /// `values` holds the address of each of the entry's parameters, and becomes the argument array.
-/// Without `rooms`, the caller has made the checks, entered the context and noted any pending error.
+/// Without `rooms`, the caller has made the checks, entered the context and noted any pending
+/// error.
 GANTRY_DETAIL_LOCAL inline status run_entry(const host_callee& code, void** values,
                                             entry_argument* rooms, void* result) {
   const signature_description& signature = *code.signature;
@@ -143,34 +144,35 @@ GANTRY_DETAIL_END
 /// `GANTRY_EXPORT(name, signature, function);` at namespace scope defines the C function `name`,
 /// which checks the signature's contracts, calls `function` and lets no exception out. After a
 /// failure, `const char* gantry_error_<name>(void)` gives the calling thread the message.
-#define GANTRY_EXPORT(entry, signature, ...)                                                     \
-  using gantry_form_##entry = ::gantry::detail::host_form<signature>;                            \
-  using gantry_prototype_##entry = ::gantry::detail::callee_prototype<gantry_form_##entry>;      \
-  namespace {                                                                                    \
-  struct gantry_tag_##entry {                                                                    \
-    static const char* name() { return #entry; }                                                 \
-    static const ::gantry::detail::host_callee& code() {                                         \
-      return ::gantry::detail::export_callee_of<gantry_tag_##entry, gantry_form_##entry,         \
-                                                (__VA_ARGS__)>;                                  \
-    }                                                                                            \
-  };                                                                                             \
-  }                                                                                              \
-  GANTRY_DETAIL_EXPORTED gantry_prototype_##entry entry;                                         \
-  template <class>                                                                               \
-  struct gantry_definer_##entry;                                                                 \
-  template <class R, class... T>                                                                 \
-  struct gantry_definer_##entry<R(T...)> {                                                       \
-    friend R entry(T... given) {                                                                 \
-      return ::gantry::detail::enter_export<gantry_tag_##entry, true, R, T...>(given...);        \
-    }                                                                                            \
-  };                                                                                             \
-  template struct gantry_definer_##entry<gantry_prototype_##entry>;                              \
-  __attribute__((used)) static gantry_prototype_##entry* const gantry_address_##entry = entry;   \
-  GANTRY_DETAIL_EXPORTED const char* gantry_error_##entry();                                     \
-  GANTRY_DETAIL_EXPORTED const char* gantry_error_##entry() {                                    \
-    return ::gantry::detail::error_of<gantry_tag_##entry>();                                     \
-  }                                                                                              \
-  GANTRY_DETAIL_EXPORTED const auto gantry_export_##entry =                                      \
-      ::gantry::detail::table_of_export<gantry_tag_##entry>(entry);                              \
-  GANTRY_DETAIL_EXPORTED const auto gantry_signature_##entry =                                   \
-      ::gantry::detail::make_signature_record<::gantry::detail::description_of<gantry_form_##entry>>()
+#define GANTRY_EXPORT(entry, signature, ...)                                                   \
+  using gantry_form_##entry = ::gantry::detail::host_form<signature>;                          \
+  using gantry_prototype_##entry = ::gantry::detail::callee_prototype<gantry_form_##entry>;    \
+  namespace {                                                                                  \
+  struct gantry_tag_##entry {                                                                  \
+    static const char* name() { return #entry; }                                               \
+    static const ::gantry::detail::host_callee& code() {                                       \
+      return ::gantry::detail::export_callee_of<gantry_tag_##entry, gantry_form_##entry,       \
+                                                (__VA_ARGS__)>;                                \
+    }                                                                                          \
+  };                                                                                           \
+  }                                                                                            \
+  GANTRY_DETAIL_EXPORTED gantry_prototype_##entry entry;                                       \
+  template <class>                                                                             \
+  struct gantry_definer_##entry;                                                               \
+  template <class R, class... T>                                                               \
+  struct gantry_definer_##entry<R(T...)> {                                                     \
+    friend R entry(T... given) {                                                               \
+      return ::gantry::detail::enter_export<gantry_tag_##entry, true, R, T...>(given...);      \
+    }                                                                                          \
+  };                                                                                           \
+  template struct gantry_definer_##entry<gantry_prototype_##entry>;                            \
+  __attribute__((used)) static gantry_prototype_##entry* const gantry_address_##entry = entry; \
+  GANTRY_DETAIL_EXPORTED const char* gantry_error_##entry();                                   \
+  GANTRY_DETAIL_EXPORTED const char* gantry_error_##entry() {                                  \
+    return ::gantry::detail::error_of<gantry_tag_##entry>();                                   \
+  }                                                                                            \
+  GANTRY_DETAIL_EXPORTED const auto gantry_export_##entry =                                    \
+      ::gantry::detail::table_of_export<gantry_tag_##entry>(entry);                            \
+  GANTRY_DETAIL_EXPORTED const auto gantry_signature_##entry =                                 \
+      ::gantry::detail::make_signature_record<                                                 \
+          ::gantry::detail::description_of<gantry_form_##entry>>()

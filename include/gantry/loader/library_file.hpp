@@ -111,8 +111,8 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library(library_file& 
   mapped_file file;
   status outcome = file.open(library.path, where);
   if (!outcome.ok()) return outcome;
-  outcome = read_compiled(file.bytes(), library.path, reading::host_functions, library.contents,
-                          where);
+  outcome =
+      read_compiled(file.bytes(), library.path, reading::host_functions, library.contents, where);
   library.contents.code = {};
   if (!outcome.ok()) return outcome;
   if (const std::uint32_t shared_object = 3; u16_at(file.bytes(), 16) != shared_object) {

@@ -48,8 +48,7 @@ concept library_and_name = std::is_same_v<std::remove_cvref_t<Library>, shared_l
 template <class Signature, class Library, class Name>
   requires detail::library_and_name<Library, Name>
 GANTRY_DETAIL_LOCAL result<host_launcher<Signature>> try_bind(
-    Library&& library, Name&& name,
-    evidence_level minimum = evidence_level::sizes,
+    Library&& library, Name&& name, evidence_level minimum = evidence_level::sizes,
     std::source_location where = std::source_location::current()) {
   using form = detail::host_form<Signature>;
   detail::host_callee code = {};
@@ -67,8 +66,7 @@ GANTRY_DETAIL_LOCAL result<host_launcher<Signature>> try_bind(
 template <class Signature, class Library, class Name>
   requires detail::library_and_name<Library, Name>
 GANTRY_DETAIL_LOCAL host_launcher<Signature> bind(
-    Library&& library, Name&& name,
-    evidence_level minimum = evidence_level::sizes,
+    Library&& library, Name&& name, evidence_level minimum = evidence_level::sizes,
     std::source_location where = std::source_location::current()) {
   return gantry::try_bind<Signature>(library, name, minimum, where).value();
 }

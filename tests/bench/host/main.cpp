@@ -17,7 +17,8 @@ void compare(const char* title, const std::vector<gantry_bench::path>& paths) {
     const double added = time - gantry_bench::median(times[0]);
     std::printf("  %-44s %6.0f ns  adds %4.0f", paths[i].name.c_str(), time, added);
     if (paths[i].target != 0) {
-      std::printf("  target %.0f: %s", paths[i].target, added <= paths[i].target ? "met" : "MISSED");
+      std::printf("  target %.0f: %s", paths[i].target,
+                  added <= paths[i].target ? "met" : "MISSED");
     }
     std::puts("");
   }

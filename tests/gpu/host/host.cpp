@@ -2,6 +2,7 @@
 #include <memory>
 #include <thread>
 
+#include "host_libraries.hpp"
 #include "ops.hpp"
 #include "support/gpu.hpp"
 
@@ -19,7 +20,8 @@ void for_each_build(Body body) {
 using negate_type = cudaError_t(float*, int, cudaStream_t);
 using loose_fill = cudaError_t(char*, cudaStream_t, int, short);
 
-TEST_CASE_FIXTURE(with_stream, "an export runs on the stream, also under capture and on a new thread") {
+TEST_CASE_FIXTURE(with_stream,
+                  "an export runs on the stream, also under capture and on a new thread") {
   device_buffer<char> bytes(8);
   for_each_build([&](const shared_library& library) {
     const auto fill = bind<ops::fill_signature>(library, "fill_op");
@@ -40,7 +42,8 @@ TEST_CASE_FIXTURE(with_stream, "an export refuses bad buffers itself, and the ne
   device_buffer<char> bytes(1024);
   for_each_build([&](const shared_library& library) {
     const auto loose = bind<loose_fill>(library, "fill_op");
-    check_refused(loose.try_call(on, bytes, 2048, 1), errc::buffer_too_small, "n = 2048 needs 2048");
+    check_refused(loose.try_call(on, bytes, 2048, 1), errc::buffer_too_small,
+                  "n = 2048 needs 2048");
     check_refused(loose.try_call(on, bytes.data() + 1, 4, 1), errc::misaligned, "aligned to 4");
     check_refused(loose.try_call(on, nullptr, 4, 1), errc::null_pointer, "argument 1 is null");
     check_ok(loose.try_call(on, bytes, 1024, 5));
@@ -48,7 +51,8 @@ TEST_CASE_FIXTURE(with_stream, "an export refuses bad buffers itself, and the ne
   });
 }
 
-TEST_CASE_FIXTURE(with_stream, "a library's kernels run, and their launch errors come back" * doctest::test_suite("faulting")) {
+TEST_CASE_FIXTURE(with_stream, "a library's kernels run, and their launch errors come back" *
+                                   doctest::test_suite("faulting")) {
   const auto library = shared_library::load("libhost_ops_nvcc.so");
   const auto plain = bind<negate_type>(library, "negate");
   const auto exported = bind<void(float*, int, cudaStream_t)>(library, "negate_op");
@@ -60,7 +64,8 @@ TEST_CASE_FIXTURE(with_stream, "a library's kernels run, and their launch errors
   CHECK(to_host(values) == std::vector<float>{-1, 2, -3});
 }
 
-TEST_CASE_FIXTURE(with_stream, "a host parameter takes pinned and managed memory, but not a buffer") {
+TEST_CASE_FIXTURE(with_stream,
+                  "a host parameter takes pinned and managed memory, but not a buffer") {
   const auto triple = bind<void(int&)>(shared_library::load("libhost_ops_cxx.so"), "triple_op");
   int* readable[2] = {};
   REQUIRE_CUDA(cudaMallocHost(&readable[0], sizeof(int)));
@@ -123,7 +128,8 @@ TEST_CASE_FIXTURE(with_stream, "L14: a host function is not blamed for a pending
   for_each_build([&](const shared_library& library) {
     check_ok(bind<ops::fill_signature>(library, "fill_op").try_call(on, bytes, 8, 1));
   });
-  const auto select = bind<cudaError_t(int, cudaStream_t)>(shared_library::load("libhost_ops_cxx.so"), "select_device");
+  const auto select = bind<cudaError_t(int, cudaStream_t)>(
+      shared_library::load("libhost_ops_cxx.so"), "select_device");
   check_refused(select.try_call(on, 999), errc::cuda_failure, "101");
   CHECK(cudaPeekAtLastError() == cudaErrorInvalidDevice);
 

@@ -32,9 +32,12 @@ endforeach()
 # The libraries are named without a folder, and found through the program's run path.
 add_library(host_test_libraries INTERFACE)
 add_dependencies(host_test_libraries ${libraries})
-target_include_directories(host_test_libraries INTERFACE inputs)
-target_compile_definitions(host_test_libraries INTERFACE "OPS_LIBRARIES=${built}"
-  "BUILT=\"${CMAKE_CURRENT_BINARY_DIR}/\"")
+file(CONFIGURE OUTPUT include/host_libraries.hpp @ONLY CONTENT [[
+#define HOST_BUILT "@CMAKE_CURRENT_BINARY_DIR@/"
+#define OPS_LIBRARIES @built@
+]])
+target_include_directories(host_test_libraries INTERFACE
+  inputs "${CMAKE_CURRENT_BINARY_DIR}/include")
 target_link_options(host_test_libraries INTERFACE "LINKER:-rpath,${CMAKE_CURRENT_BINARY_DIR}")
 
 gantry_add_unit_test(host LIBRARIES host_test_libraries)

@@ -1,6 +1,7 @@
 // Binding the functions of libraries that g++, clang and nvcc built.
 #include <thread>
 
+#include "host_libraries.hpp"
 #include "ops.hpp"
 #include "support/fake_driver.hpp"
 #include "support/outcome.hpp"
@@ -14,7 +15,7 @@ template <class Body>
 void for_each_build(Body body) {
   for (const std::string name : {OPS_LIBRARIES}) {
     INFO(name);
-    body(shared_library::load(BUILT + name));
+    body(shared_library::load(HOST_BUILT + name));
   }
 }
 
@@ -54,7 +55,8 @@ TEST_CASE("B4: a struct of another size is refused") {
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<affine<int, options>>(library, "affine_op"), errc::signature_mismatch,
                   "12 bytes");
-    check_refused(try_bind<int(options)>(library, "offset_of"), errc::signature_mismatch, "options");
+    check_refused(try_bind<int(options)>(library, "offset_of"), errc::signature_mismatch,
+                  "options");
     CHECK(bind<int(ops::options)>(library, "offset_of")(legacy_stream, {1, 2}) == 2);
   });
 }
@@ -65,8 +67,9 @@ TEST_CASE("B5: a mangled name is found, and a suffixed or hidden one is pointed 
     CHECK(bind<float(float)>(library, "ops::twice")(legacy_stream, 0.25) == 0.5);
     check_refused(try_bind<int(int, int)>(library, "sum"), errc::name_not_found, "sum_17");
   });
-  const auto with_symbols = shared_library::load(BUILT "libhost_ops_cxx.so");
-  check_refused(try_bind<int(int, int)>(with_symbols, "private_sum"), errc::name_not_found, "hides");
+  const auto with_symbols = shared_library::load(HOST_BUILT "libhost_ops_cxx.so");
+  check_refused(try_bind<int(int, int)>(with_symbols, "private_sum"), errc::name_not_found,
+                "hides");
 }
 
 TEST_CASE("B10: a bare C symbol needs unverified, and a minimum is kept to") {
@@ -99,7 +102,9 @@ TEST_CASE("failures reach the caller with their message, and outlive the library
   for_each_build([&](const shared_library& library) {
     const auto misbehave = bind<ops::misbehave_signature>(library, "misbehave_op");
     int calls = 0;
-    const auto call = [&](ops::trouble how) { return misbehave.try_call(legacy_stream, how, &calls); };
+    const auto call = [&](ops::trouble how) {
+      return misbehave.try_call(legacy_stream, how, &calls);
+    };
     CHECK(call(ops::trouble::error_code).cuda_code() == cudaErrorNotSupported);
     check_refused(call(ops::trouble::other_exception), errc::callee_threw, "no std::exception");
     check_refused(call(ops::trouble::long_exception), errc::callee_threw, std::string(1000, 'x'));
@@ -114,7 +119,7 @@ TEST_CASE("failures reach the caller with their message, and outlive the library
 
 TEST_CASE("a C caller gets a code, and its own thread's message") {
   for (const std::string name : {OPS_LIBRARIES}) {
-    void* handle = dlopen((BUILT + name).c_str(), RTLD_NOW);
+    void* handle = dlopen((HOST_BUILT + name).c_str(), RTLD_NOW);
     REQUIRE(handle != nullptr);
     const auto find = [&]<class Function>(Function*& out, const char* symbol) {
       out = reinterpret_cast<Function*>(dlsym(handle, symbol));

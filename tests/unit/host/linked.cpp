@@ -27,9 +27,9 @@ void pool(void*, const short* height, std::int64_t* out_height, void*) {
   *out_height = height != nullptr ? *height / 2 : 0;
 }
 template <class... Contracts>
-using pool_signature = signature<in<"x", float, shape<"h", 4>, passed_as<void*>>,
-                                 host<"h", const short, Contracts...>,
-                                 host<"out_h", std::int64_t>, stream_slot>;
+using pool_signature =
+    signature<in<"x", float, shape<"h", 4>, passed_as<void*>>, host<"h", const short, Contracts...>,
+              host<"out_h", std::int64_t>, stream_slot>;
 
 cudaError_t run_body(const std::function<cudaError_t()>& body, cudaStream_t) { return body(); }
 
@@ -100,7 +100,8 @@ TEST_CASE_FIXTURE(fake_driver, "a host parameter gives an extent its value, or t
                 "needs (h, 4) with h = 7");
   check_refused(call.try_call(stream(), x.data(), &heights[2], &out_height), errc::invalid_value,
                 "negative size that h = -1");
-  check_ok(host_function<pool, pool_signature<nullable>>.try_call(stream(), x, nullptr, &out_height));
+  check_ok(
+      host_function<pool, pool_signature<nullable>>.try_call(stream(), x, nullptr, &out_height));
   CHECK(out_height == 0);
 }
 
@@ -150,7 +151,8 @@ TEST_CASE("with no driver, a wrong argument is still the error that is reported"
 }
 
 TEST_CASE_FIXTURE(fake_driver, "a failing code or an exception becomes the error") {
-  const status failed = run_as_callee(stream(), [] { return thread().pending = cudaErrorNotReady; });
+  const status failed =
+      run_as_callee(stream(), [] { return thread().pending = cudaErrorNotReady; });
   check_refused(failed, errc::cuda_failure, "run_body: returned error 600");
   CHECK(failed.cuda_code() == cudaErrorNotReady);
   CHECK(thread().pending == cudaSuccess);
@@ -164,7 +166,8 @@ TEST_CASE_FIXTURE(fake_driver, "L14: the caller's pending error is neither blame
   set_device(0);
   thread().pending = cudaErrorInvalidDevice;
   check_ok(run_as_callee(stream(), [] { return cudaSuccess; }));
-  check_refused(run_as_callee(stream(), [] { return cudaErrorNotReady; }), errc::cuda_failure, "600");
+  check_refused(run_as_callee(stream(), [] { return cudaErrorNotReady; }), errc::cuda_failure,
+                "600");
   CHECK(thread().pending == cudaErrorInvalidDevice);
 
   for (const bool returns_it : {true, false}) {
@@ -196,8 +199,9 @@ TEST_CASE("a recorder checks and keeps a host call, and does not run it") {
   std::int64_t out_height = -1;
   constexpr auto call = host_function<pool, pool_signature<>>;
   call(dry.stream(), device_span<float>(somewhere(), 24), &height, &out_height);
-  check_refused(call.try_call(dry.stream(), device_span<float>(somewhere(), 23), &height, &out_height),
-                errc::buffer_too_small, "h = 6 needs 24");
+  check_refused(
+      call.try_call(dry.stream(), device_span<float>(somewhere(), 23), &height, &out_height),
+      errc::buffer_too_small, "h = 6 needs 24");
   CHECK(host_function<area>(dry.stream(), {3, 4}, true, 2.0) == 0);
   CHECK(out_height == -1);
   REQUIRE(dry.launches().size() == 2);

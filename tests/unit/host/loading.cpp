@@ -3,6 +3,7 @@
 #include <fstream>
 #include <thread>
 
+#include "host_libraries.hpp"
 #include "support/outcome.hpp"
 
 namespace loading_tests {
@@ -28,7 +29,7 @@ struct scratch {
   /// Replaces the file as a linker does, with a new one of the same name.
   const std::string& install(int version) const {
     fs::remove(path);
-    fs::copy_file(BUILT "libhost_version_" + std::to_string(version) + ".so", path);
+    fs::copy_file(HOST_BUILT "libhost_version_" + std::to_string(version) + ".so", path);
     return path;
   }
   static bool initialised() { return std::getenv("GANTRY_TEST_INITIALISED") != nullptr; }
@@ -55,12 +56,12 @@ TEST_CASE("a library that exports and fails can still be unloaded") {
   for (const std::string name : {OPS_LIBRARIES}) {
     int value = -1;
     const auto call = [&] {
-      const auto triple = bind<void(int&)>(shared_library::load(BUILT + name), "triple_op");
+      const auto triple = bind<void(int&)>(shared_library::load(HOST_BUILT + name), "triple_op");
       return triple.try_call(legacy_stream, &value);
     };
     INFO(name);
     check_refused(call(), errc::callee_threw, "negative");
-    CHECK(!is_loaded(BUILT + name));
+    CHECK(!is_loaded(HOST_BUILT + name));
   }
 }
 
