@@ -33,6 +33,7 @@ class fake_driver : public fake_gpu {
     route<&fake_gpu::push_context>(table.push_context);
     route<&fake_gpu::pop_context>(table.pop_context);
     route<&fake_gpu::context_device>(table.context_device);
+    route<&fake_gpu::synchronize_context>(table.synchronize_context);
     route<&fake_gpu::device_attribute>(table.device_attribute);
     route<&fake_gpu::pointer_attributes>(table.pointer_attributes);
     route<&fake_gpu::kernel_function>(table.kernel_function);

@@ -144,6 +144,7 @@ struct fake_gpu {
     *out = current()->ordinal;
     return sticky_error;
   }
+  int synchronize_context() const { return sticky_error; }
   int device_attribute(int* out, CUdevice_attribute attribute, CUdevice ordinal) const {
     const fake_device& device = devices[ordinal];
     const std::map<CUdevice_attribute, int> values = {

@@ -63,6 +63,7 @@ struct driver_table {
   entry<CUcontext> push_context{library, "cuCtxPushCurrent_v2"};
   entry<CUcontext*> pop_context{library, "cuCtxPopCurrent_v2"};
   entry<CUdevice*> context_device{library, "cuCtxGetDevice"};
+  entry<> synchronize_context{library, "cuCtxSynchronize"};
   entry<int*, CUdevice_attribute, CUdevice> device_attribute{library, "cuDeviceGetAttribute"};
 
   entry<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{

@@ -1,0 +1,16 @@
+# A library with the interface of a compiled model, for the tests with and without a GPU.
+add_library(gantry_stand_in_model MODULE stand_in_model.cpp)
+target_compile_features(gantry_stand_in_model PRIVATE cxx_std_20)
+target_link_libraries(gantry_stand_in_model PRIVATE gantry_warnings)
+set_target_properties(gantry_stand_in_model PROPERTIES PREFIX "" OUTPUT_NAME "stand in")
+
+gantry_add_unit_test(aitemplate SOURCES models.cpp)
+gantry_add_gpu_test(aitemplate SOURCES on_gpu.cu)
+foreach(target unit.aitemplate gpu.aitemplate)
+  add_dependencies(${target} gantry_stand_in_model)
+  target_compile_definitions(${target} PRIVATE
+    STAND_IN_MODEL="$<TARGET_FILE:gantry_stand_in_model>")
+endforeach()
+
+gantry_add_compile_fail_test(compile_fail.aitemplate.cxx
+  SOURCE misuse.cpp LANGUAGE CXX LIBRARIES gantry::gantry)
