@@ -11,7 +11,7 @@ if(NOT TARGET gantry_deps::nlohmann_json)
   return()
 endif()
 
-add_executable(gantry_tool main.cpp inspect.cpp inspect_json.cpp inspect_text.cpp)
+add_executable(gantry_tool main.cpp inspect.cpp inspect_json.cpp inspect_text.cpp triton.cpp)
 add_executable(gantry::gantry_tool ALIAS gantry_tool)
 target_link_libraries(gantry_tool PRIVATE gantry::gantry gantry_deps::nlohmann_json
   "$<TARGET_NAME_IF_EXISTS:gantry_warnings>")

@@ -7,7 +7,7 @@ namespace {
 constexpr const char* help = R"(usage: gantry inspect [OPTION...] FILE
 
 Prints each kernel or exported function of a cubin, a fatbin, PTX or a shared library, with as much
-of its parameters as the file shows.
+of its parameters as the file shows. FILE may also be a Triton cache entry: its folder, JSON or cubin.
 
   --json         print JSON instead of text
   --name TEXT    only entries whose name contains TEXT, or whose symbol is TEXT
@@ -88,8 +88,11 @@ exit_code inspect(arguments words) {
 
   mapped_file mapping;
   compiled_file file;
-  gantry::status outcome = mapping.open(chosen.path);
-  if (outcome.ok())
+  triton_facts triton;
+  const bool is_triton = is_triton_entry(chosen.path);
+  gantry::status outcome =
+      is_triton ? read_triton(chosen.path, file, triton) : mapping.open(chosen.path);
+  if (outcome.ok() && !is_triton)
     outcome = read_compiled(mapping.bytes(), chosen.path, reading::everything, file);
   if (outcome.ok() && chosen.capability != 0) outcome = check_architecture(file, chosen.capability);
   if (!outcome.ok()) {
@@ -97,7 +100,7 @@ exit_code inspect(arguments words) {
     return failure;
   }
   (chosen.json ? print_json
-               : print_text)({file, chosen.name_part, chosen.capability, chosen.with_hidden});
+               : print_text)({file, chosen.name_part, chosen.capability, chosen.with_hidden, is_triton ? &triton : nullptr});
   return success;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/binary/binary.hpp>
+#include <gantry/triton/description.hpp>
 
 #include "command.hpp"
 
@@ -9,12 +10,25 @@ namespace gantry_tool {
 
 using namespace gantry::detail;
 
+/// What a Triton entry says beyond its code.
+struct triton_facts {
+  gantry::triton::description kernel;
+  std::string version;
+};
+
+/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin that has both beside it.
+bool is_triton_entry(const std::string& path);
+
+/// Reads it as a cubin whose one kernel has the parameters that a caller passes.
+gantry::status read_triton(const std::string& path, compiled_file& file, triton_facts& facts);
+
 /// What the options select from a file.
 struct listing {
   const compiled_file& file;
   std::string_view name_part;
   std::uint32_t capability;
   bool with_hidden;
+  const triton_facts* triton;  ///< null for any other file
 
   bool selects(const compiled_image& image) const {
     return capability == 0 || runs_on(image.target, capability);

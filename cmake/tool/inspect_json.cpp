@@ -49,6 +49,20 @@ json entry_json(const compiled_entry& entry) {
   return made;
 }
 
+json triton_json(const triton_facts& facts) {
+  json made;
+  made["version"] = or_null(facts.version);
+  made["warps"] = facts.kernel.warps;
+  made["shared_bytes"] = facts.kernel.shared_bytes;
+  made["cooperative"] = facts.kernel.cooperative;
+  made["dependent"] = facts.kernel.dependent;
+  made["hidden"] = json::array();
+  for (const gantry::triton::scratch& memory : facts.kernel.hidden) {
+    made["hidden"].push_back({{"size", memory.size}, {"alignment", memory.alignment}});
+  }
+  return made;
+}
+
 }  // namespace
 
 void print_json(const listing& selected) {
@@ -56,6 +70,7 @@ void print_json(const listing& selected) {
   json whole;
   whole["file"] = selected.file.label;
   whole["format"] = formats[static_cast<int>(selected.file.format)];
+  whole["triton"] = selected.triton != nullptr ? triton_json(*selected.triton) : json();
   whole["functions"] = json::array();
   selected.for_each_function(
       [&](const compiled_entry& entry) { whole["functions"].push_back(entry_json(entry)); });

@@ -51,16 +51,33 @@ void print_entry(const compiled_entry& entry) {
   if (!entry.result.type.spelling.empty()) print({"    returns: ", entry.result.type.spelling});
 }
 
+void print_triton(const triton_facts& facts) {
+  const gantry::triton::description& kernel = facts.kernel;
+  print({"    shared memory: ", in_bytes(kernel.shared_bytes)});
+  if (kernel.cooperative) print({"    launch: cooperative"});
+  if (kernel.dependent) print({"    launch: dependent"});
+  for (const gantry::triton::scratch& memory : kernel.hidden) {
+    print({"    hidden pointer: ",
+           memory.size == 0 ? "null" : text({in_bytes(memory.size), " of scratch for each block"})});
+  }
+}
+
 }  // namespace
 
 void print_text(const listing& selected) {
-  print({selected.file.label, ": ", name_of(selected.file.format)});
+  const triton_facts* triton = selected.triton;
+  if (triton == nullptr) {
+    print({selected.file.label, ": ", name_of(selected.file.format)});
+  } else {
+    print({selected.file.label, ": Triton ", triton->version, triton->version.empty() ? "" : " ", "entry"});
+  }
   std::string heading = "functions";
   const auto print_under_heading = [&](const compiled_entry& entry) {
     if (!heading.empty()) std::putchar('\n');
     if (!heading.empty()) print({heading, ":"});
     heading.clear();
     print_entry(entry);
+    if (triton != nullptr) print_triton(*triton);
   };
   selected.for_each_function(print_under_heading);
 

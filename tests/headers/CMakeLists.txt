@@ -2,6 +2,9 @@
 
 # The opt-in headers that need a dependency, and those that only nvcc compiles.
 set(needs.gantry/cutlass.hpp cutlass)
+foreach(header IN ITEMS triton triton/entry triton/metadata)
+  set(needs.gantry/${header}.hpp nlohmann_json)
+endforeach()
 set(cuda_headers gantry/cutlass.hpp)
 # These parts of it take seconds each, so they are compiled only through it.
 set(covered_headers "^gantry/cutlass/(entry|interface|kernels|prepared)")

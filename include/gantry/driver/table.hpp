@@ -92,6 +92,18 @@ struct driver_table {
       library, "cuOccupancyMaxPotentialClusterSize"};
   entry<const CUlaunchConfig*, CUfunction, void**, void**> launch{library, "cuLaunchKernelEx"};
 
+  entry<int*> driver_version{library, "cuDriverGetVersion"};
+  entry<CUtensorMap*, CUtensorMapDataType, cuuint32_t, void*, const cuuint64_t*, const cuuint64_t*,
+        const cuuint32_t*, const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
+        CUtensorMapL2promotion, CUtensorMapFloatOOBfill>
+      encode_tensor_map{library, "cuTensorMapEncodeTiled"};
+  entry<CUmemoryPool*, const CUmemPoolProps*> create_pool{library, "cuMemPoolCreate"};
+  entry<CUmemoryPool, CUmemPool_attribute, void*> set_pool_attribute{library,
+                                                                     "cuMemPoolSetAttribute"};
+  entry<CUdeviceptr*, std::size_t, CUmemoryPool, CUstream> allocate_in_order{
+      library, "cuMemAllocFromPoolAsync"};
+  entry<CUdeviceptr, CUstream> free_in_order{library, "cuMemFreeAsync"};
+
   // These belong to the CUDA runtime of the library that this copy of the table is part of.
   runtime_entry<cudaKernel_t*, const void*> find_kernel{"cudaGetKernel", cudaGetKernel};
   runtime_entry<int*> get_device{"cudaGetDevice", cudaGetDevice};

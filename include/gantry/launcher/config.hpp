@@ -63,6 +63,7 @@ struct config_data {
   bool has_cluster = false;
   bool cooperative = false;
   bool dependent = false;
+  bool covers = false;  ///< made by `cover`, so a launcher with a block of its own may take the grid
 };
 
 }  // namespace detail
@@ -143,9 +144,10 @@ constexpr std::int64_t blocks_covering(std::int64_t items, std::int64_t threads)
 /// The fewest blocks of `threads` that give each item a thread: `cover(n, 256)`, or
 /// `cover({width, height}, {16, 16})`.
 constexpr config cover(detail::item_shape items, detail::block_shape threads) {
-  return {{detail::blocks_covering(items.x, threads.x), detail::blocks_covering(items.y, threads.y),
-           detail::blocks_covering(items.z, threads.z)},
-          threads};
+  const detail::axes blocks = {detail::blocks_covering(items.x, threads.x),
+                               detail::blocks_covering(items.y, threads.y),
+                               detail::blocks_covering(items.z, threads.z)};
+  return config(detail::config_data{.grid = blocks, .block = threads, .cluster = {}, .covers = true});
 }
 
 GANTRY_DETAIL_END

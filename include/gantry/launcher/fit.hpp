@@ -51,7 +51,9 @@ inline status fit_shared(const kernel_call& made, const driver_table& cuda,
   if (!outcome.failed() && allowed < made.config.shared_bytes) {
     outcome = cuda.set_function_attribute(placed.function, limit, placed.max_dynamic_shared());
   }
-  return outcome.failed() ? cuda_failure(made, outcome) : status();
+  if (outcome.failed()) return cuda_failure(made, outcome);
+  if (made.code().is_private) placed.granted_shared.store(static_cast<int>(made.config.shared_bytes));
+  return {};
 }
 
 /// Clusters of up to 8 blocks are portable. Larger ones need an opt-in, and a device with room.
@@ -147,7 +149,7 @@ GANTRY_DETAIL_INLINE status fit(const kernel_call& made, const driver_table& cud
   const auto shared = static_cast<unsigned>(config.shared_bytes);
   static_cast<CUlaunchConfig&>(out) = {grid.x,  grid.y, grid.z, block.x, block.y,
                                        block.z, shared, stream, nullptr, 0};
-  if (shared != 0) {
+  if (config.shared_bytes > placed.granted_shared.load()) {
     if (status outcome = fit_shared(made, cuda, placed); !outcome.ok()) return outcome;
   }
   if (config.has_cluster || placed.needs_cluster != 0 || placed.cluster[0] != 0) {

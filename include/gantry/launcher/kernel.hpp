@@ -21,6 +21,7 @@ struct placement {
   int needs_cluster = 0;
   int cluster[3] = {};  ///< as compiled in; 0 if it is not
   bool grid_counts_clusters = false;
+  mutable atomic<int> granted_shared;  ///< known to be allowed without asking; for private kernels
 
   int max_dynamic_shared() const { return device.shared_limit - static_shared; }
 };
@@ -35,6 +36,8 @@ struct kernel : callee {
   axes required_cluster = {0, 0, 0};
   /// Its file says that the driver takes the grid in clusters, as `__block_size__` can ask.
   bool grid_counts_clusters = false;
+  /// Only gantry has the handle, so an opt-in to shared memory stays as gantry left it.
+  bool is_private = false;
   mutable per_context<placement> placements = {};
 };
 
@@ -42,6 +45,8 @@ struct kernel_call : call {
   const config_data& config;
   /// What the driver receives. Unless a launcher adds parameters, these are the arguments.
   void** parameters;
+  /// What keeps the code loaded, unless it is static. A replay joins its owners.
+  const resource* owner = nullptr;
 
   const kernel& code() const { return static_cast<const kernel&>(target); }
 };

@@ -11,7 +11,7 @@ GANTRY_DETAIL_BEGIN
 class recorded_launch {
  public:
   explicit recorded_launch(const detail::kernel_call& made)
-      : kernel_(made.target.name(made.target)), config_(made.config), signature_(&made.signature) {
+      : kernel_(made.target.name(made.target)), config_(made.config), signature_(&made.signature), owner_(made.owner) {
     for (int i = 0; i < signature_->parameter_count; ++i) {
       bytes_.append(static_cast<const char*>(made.arguments[i]), type_at(i).size);
     }
@@ -66,6 +66,7 @@ class recorded_launch {
   std::string kernel_;
   gantry::config config_;
   const detail::signature_description* signature_;
+  detail::shared<const detail::resource> owner_;  ///< of a signature that is not static
   std::string bytes_;
 };
 

@@ -48,6 +48,8 @@ enum class contract_kind {
   multiple_of,
   in_range,
   passed_as,
+  folded_integer,
+  folded_null,
   unknown,
 };
 

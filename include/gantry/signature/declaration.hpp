@@ -43,7 +43,8 @@ struct declaration {
 /// Admits a contract once, and only on the kind of parameter that it is about.
 constexpr void admit_contract(declaration& to, contract_kind kind) {
   const role what = to.description.what;
-  if (kind == contract_kind::multiple_of || kind == contract_kind::in_range) {
+  if (kind == contract_kind::multiple_of || kind == contract_kind::in_range ||
+      kind == contract_kind::folded_integer) {
     to.expect(is_integer(to.description.type->kind), flaw::needs_integer);
   } else if (kind == contract_kind::nullable) {
     to.expect(what != role::scalar, flaw::needs_buffer);
@@ -98,6 +99,12 @@ constexpr void declare(declaration& to, const contract& tag) {
       to.expect(parameter.passed_as->size == parameter.type->size &&
                     is_real(parameter.passed_as->kind) == is_real(parameter.type->kind),
                 flaw::bad_passed_as);
+      break;
+    case contract_kind::folded_null:
+    case contract_kind::folded_integer:
+      parameter.nullable = tag.kind == contract_kind::folded_null;
+      parameter.may_be_folded = true;
+      parameter.folded_bits = static_cast<std::uint64_t>(tag.first);
       break;
     case contract_kind::unknown:
       break;

@@ -115,7 +115,7 @@ struct flawed_parameter {
   static_assert(Flaw != flaw::repeated_contract, "gantry: this parameter has a contract twice");
   static_assert(Flaw != flaw::needs_buffer, "gantry: this contract applies only to buffers");
   static_assert(Flaw != flaw::needs_integer,
-                "gantry: multiple_of and in_range apply only to integer scalars");
+                "gantry: multiple_of, in_range and folded<N> apply only to integer scalars");
   static_assert(Flaw != flaw::bad_alignment, "gantry: aligned<> needs a power of two");
   static_assert(Flaw != flaw::bad_bounds, "gantry: no value can meet this multiple_of or in_range");
   static_assert(Flaw != flaw::bad_passed_as,

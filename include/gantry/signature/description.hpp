@@ -54,6 +54,7 @@ struct parameter_description {
   bool nullable = false;
   bool index32 = false;
   bool has_range = false;
+  bool may_be_folded = false;   ///< Triton may have compiled it in as `folded_bits`
   bool has_volume = false;      ///< the buffer is dense, and `volume` is the product of its shape
   std::uint32_t alignment = 1;  ///< a power of two
   int rank = -1;                ///< of the shape and the strides; -1 if neither is declared
@@ -64,6 +65,7 @@ struct parameter_description {
   const type_description* type = nullptr;       ///< as the caller passes it: `const float*`, `int`
   const type_description* passed_as = nullptr;  ///< as the callee's prototype has it
   std::uint64_t multiple_of = 1;
+  std::uint64_t folded_bits = 0;
   wide_int lowest = 0;
   wide_int highest = 0;
   std::string_view name = {};  ///< empty in a prototype

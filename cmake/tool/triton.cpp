@@ -1,0 +1,36 @@
+// Triton cache entries, in the form in which the other compiled files are listed.
+#include <gantry/triton/entry.hpp>
+
+#include "inspect.hpp"
+
+namespace gantry_tool {
+
+bool is_triton_entry(const std::string& path) {
+  std::error_code problem;
+  if (std::filesystem::is_directory(path, problem)) return true;
+  const std::string extension = std::filesystem::path(path).extension().string();
+  if (is_one_of(extension, " .json .ttir .ttgir .source ")) return true;
+  const auto has = [&](const char* sibling) {
+    return entry_file(entry_stem(path).string() + sibling, {}).exists();
+  };
+  return extension == ".cubin" && has(".json") && (has(".ttir") || has(".ttgir") || has(".source"));
+}
+
+gantry::status read_triton(const std::string& path, compiled_file& file, triton_facts& facts) {
+  triton_entry entry;
+  gantry::status outcome = read_triton_entry(path, entry);
+  if (!outcome.ok()) return outcome;
+  facts = {entry.kernel, entry.version};
+  file = entry.code;
+  file.images[0].entry_count = 1;
+  file.entries.resize(1);
+  compiled_entry& kernel = file.entries[0] = compiled_form(entry.kernel);
+  kernel.target = file.images[0].target;
+  kernel.block = {32 * entry.kernel.warps, 1, 1};
+  const auto [x, y, z] = entry.kernel.cluster;
+  if (x * y * z != 1) kernel.cluster = {x, y, z};
+  kernel.grid_counts_clusters = kernel.cluster.x != 0;
+  return {};
+}
+
+}  // namespace gantry_tool

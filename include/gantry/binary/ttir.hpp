@@ -1,0 +1,153 @@
+// Reads a kernel's parameter list from Triton's IR: a `.ttir`, `.ttgir` or `.source` file.
+#pragma once
+
+#include <gantry/binary/bytes.hpp>
+#include <gantry/binary/sequence.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// Borrows its text from the file.
+struct ir_parameter {
+  std::string_view type;  ///< "i32", "!tt.ptr<f16>"
+  std::string_view name;  ///< the Python argument's; empty before Triton 3.5
+  std::uint32_t divisibility = 1;
+  bool is_tensor_map = false;  ///< 128 bytes by value, although its type is a pointer
+};
+
+struct ir_function {
+  std::string_view name;
+  sequence<ir_parameter> parameters;
+};
+
+constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+constexpr std::string_view trimmed(std::string_view words) {
+  consume_while(words, is_blank);
+  while (!words.empty() && is_blank(words.back())) words.remove_suffix(1);
+  return words;
+}
+
+/// Removes and returns all before the first of `stops` that is outside brackets and strings.
+/// Without one, that is everything.
+constexpr std::string_view consume_until(std::string_view& words, std::string_view stops) {
+  std::size_t at = 0;
+  bool quoted = false;
+  for (std::int64_t depth = 0; at < words.size(); ++at) {
+    const char c = words[at];
+    if (quoted) {
+      if (c == '\\') ++at;
+      quoted = c != '"';
+    } else if (depth == 0 && stops.find(c) != std::string_view::npos) {
+      break;
+    } else if (c == '"') {
+      quoted = true;
+    } else if (c == '(' || c == '{' || c == '[' || c == '<') {
+      ++depth;
+    } else if (c == ')' || c == '}' || c == ']' || (c == '>' && (at == 0 || words[at - 1] != '-'))) {
+      --depth;
+    }
+  }
+  const std::string_view taken = words.substr(0, at);
+  words.remove_prefix(taken.size());
+  return taken;
+}
+
+/// An attribute is a promise that the code may rely on, so one that is not known is refused.
+inline defect read_ir_attributes(std::string_view list, ir_parameter& parameter) {
+  while (!list.empty()) {
+    std::string_view value = consume_until(list, ",");
+    consume(list, ",");
+    const std::string_view key = trimmed(consume_until(value, "="));
+    consume(value, "=");
+    value = trimmed(value);
+    const std::uint32_t number = consume_decimal(value);
+    if (key == "tt.divisibility" || key == "tt.max_divisibility") {
+      if (number == 0 || (number & (number - 1)) != 0) {
+        return text({"has a ", key, " that is no power of two"});
+      }
+      if (number > parameter.divisibility) parameter.divisibility = number;
+    } else if (key == "tt.nv_tma_desc") {
+      parameter.is_tensor_map = true;
+    } else if (key != "tt.pointer_range") {  // Only AMD's backend uses that one.
+      return text({"has the parameter attribute '", key.substr(0, 80),
+                   "', which this release of gantry does not know"});
+    }
+  }
+  return {};
+}
+
+/// `%name: type {attributes} loc("name"(#loc))`, of which the last two are optional.
+inline defect read_ir_parameter(std::string_view words, ir_parameter& parameter) {
+  const bool has_value = consume_until(words, ":").starts_with('%') && consume(words, ":");
+  words = trimmed(words);
+  parameter.type = consume_until(words, " \t\r\n{");
+  if (!has_value || parameter.type.empty()) return "is corrupt: a parameter has no type";
+  words = trimmed(words);
+  if (consume(words, "{")) {
+    defect found = read_ir_attributes(trimmed(consume_until(words, "}")), parameter);
+    if (!found.empty()) return found;
+    consume(words, "}");
+    words = trimmed(words);
+  }
+  if (!consume(words, "loc(\"")) return {};
+  // A file's name stands in the same place, but a colon and a line follow it.
+  const std::string_view name = words.substr(0, words.find('"'));
+  words.remove_prefix(name.size());
+  if (words.starts_with("\"(") || words.starts_with("\")")) parameter.name = name;
+  return {};
+}
+
+/// Removes all up to the name of the first function that is not private.
+inline bool consume_to_kernel(std::string_view& rest) {
+  while (!rest.empty()) {
+    consume_while(rest, is_blank);
+    if (consume(rest, "tt.func ") || consume(rest, "func.func ") || consume(rest, "func ")) {
+      consume(rest, "public ");
+      if (consume(rest, "@")) return true;
+    }
+    consume_while(rest, [](char c) { return c != '\n' && c != '\r'; });
+  }
+  return false;
+}
+
+/// Whether the function whose parameters `rest` follows, and the module around it, both end.
+inline bool closes_module(std::string_view rest) {
+  std::int64_t depth = 1;
+  bool quoted = false;
+  for (std::size_t at = 0; at < rest.size() && depth != 0; ++at) {
+    if (rest[at] == '\\') {
+      ++at;
+    } else if (rest[at] == '"') {
+      quoted = !quoted;
+    } else if (!quoted) {
+      depth += rest[at] == '{' ? 1 : rest[at] == '}' ? -1 : 0;
+    }
+  }
+  return depth == 0;
+}
+
+inline defect read_ir_function(std::string_view source, ir_function& kernel) {
+  if (source.empty()) return "is empty";
+  if (!consume_to_kernel(source)) return "is truncated, or is not Triton IR: it has no kernel";
+  kernel.name = consume_until(source, "(");
+  if (kernel.name.size() > 1 && kernel.name.starts_with('"')) {
+    kernel.name = kernel.name.substr(1, kernel.name.size() - 2);
+  }
+  consume(source, "(");
+  std::string_view list = trimmed(consume_until(source, ")"));
+  if (!closes_module(source)) return "is truncated: its IR ends before its module does";
+
+  const std::size_t most_parameters = 32764;
+  while (!list.empty()) {
+    if (kernel.parameters.size() == most_parameters) return "has more parameters than CUDA allows";
+    const std::string_view words = trimmed(consume_until(list, ","));
+    consume(list, ",");
+    defect found = read_ir_parameter(words, kernel.parameters.emplace_back());
+    if (!found.empty()) return found;
+  }
+  return {};
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

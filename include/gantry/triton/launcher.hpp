@@ -1,0 +1,103 @@
+// The launcher of a Triton kernel, from descriptions and cubins in memory. Generated headers include
+// only this: it needs no JSON library and no files.
+#pragma once
+
+// clang-format off
+#include <launch.hpp>
+#include <gantry/triton/set.hpp>
+// clang-format on
+
+GANTRY_DETAIL_BEGIN
+namespace triton {
+
+/// Called as `(stream, grid, arguments...)`, from any thread. It is cheap to copy, and keeps its
+/// code loaded. Each call runs the most specialised code that its arguments and device allow.
+template <class Signature>
+class launcher : public detail::call_operators<launcher<Signature>, status,
+                                               detail::list<detail::program_grid>,
+                                               detail::parameters_of<Signature>> {
+ public:
+  /// Use `load` or `bind`.
+  explicit launcher(detail::shared<detail::triton_set> set) : set_(std::move(set)) {}
+  // A move copies, so that no launcher is ever empty.
+  launcher(const launcher&) = default;
+  launcher& operator=(const launcher&) = default;
+  ~launcher() = default;
+
+  /// How much of the signature was compared with the kernel's code.
+  evidence_level evidence() const { return set_->evidence; }
+
+  /// For `detail::run_triton`, which launches from run-time values.
+  friend const detail::triton_set& set_of(const launcher& self) { return *self.set_; }
+
+ private:
+  friend class launcher::call_operators;
+
+  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status run(stream on,
+                                                      const detail::program_grid& programs,
+                                                      void** arguments,
+                                                      std::source_location where) const {
+    return detail::run_triton(*set_, on, programs, arguments, where);
+  }
+
+  detail::shared<detail::triton_set> set_;
+};
+
+}  // namespace triton
+
+namespace detail {
+
+/// Without `labels`, messages number the specialisations.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_triton(
+    const std::vector<triton::specialisation>& all, const std::vector<std::string>& labels,
+    const signature_description& signature, std::source_location where, shared<triton_set>& set) {
+  if (all.empty()) {
+    return fail(errc::invalid_value, {.where = where}, {"a Triton kernel needs a specialisation"});
+  }
+  set = shared(new triton_set);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const shared variant(new triton_variant);
+    const std::string label = labels.empty() ? text({"specialisation ", i + 1}) : labels[i];
+    status outcome = bind_variant(all[i], label, signature, where, *variant);
+    if (!outcome.ok()) return outcome;
+    set->add(variant);
+  }
+  return {};
+}
+
+template <class Signature>
+GANTRY_DETAIL_LOCAL result<triton::launcher<Signature>> triton_launcher(
+    const std::vector<triton::specialisation>& all, const std::vector<std::string>& labels,
+    std::source_location where) {
+  if constexpr (is_kernel_signature<Signature>()) {
+    shared<triton_set> set;
+    status outcome = bind_triton(all, labels, description_of<Signature>, where, set);
+    if (!outcome.ok()) return outcome;
+    return triton::launcher<Signature>(set);
+  } else {
+    __builtin_trap();
+  }
+}
+
+}  // namespace detail
+
+namespace triton {
+
+/// The non-throwing form of `bind`.
+template <class Signature>
+GANTRY_DETAIL_LOCAL result<launcher<Signature>> try_bind(
+    const std::vector<specialisation>& all,
+    std::source_location where = std::source_location::current()) {
+  return detail::triton_launcher<Signature>(all, {}, where);
+}
+
+/// The launcher of specialisations in memory. It checks their seals, copies them, and needs no GPU.
+template <class Signature>
+GANTRY_DETAIL_LOCAL launcher<Signature> bind(
+    const std::vector<specialisation>& all,
+    std::source_location where = std::source_location::current()) {
+  return triton::try_bind<Signature>(all, where).value();
+}
+
+}  // namespace triton
+GANTRY_DETAIL_END

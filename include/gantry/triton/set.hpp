@@ -1,0 +1,154 @@
+// The specialisations behind one launcher, and the launch of the one that a call satisfies.
+#pragma once
+
+#include <gantry/triton/supply.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// The grid of a Triton launch, in programs. Of a config it takes only what `cover` makes, whose
+/// second number is then the items of one program; a launch refuses any other.
+struct program_grid : grid_shape {
+  template <class X>
+  constexpr program_grid(X programs) : grid_shape(programs) {}
+  template <class X, class Y, class Z = int>
+  constexpr program_grid(X width, Y height, Z depth = 1) : grid_shape(width, height, depth) {}
+  constexpr program_grid(const config& whole)
+      : grid_shape(data_of(whole).grid.x, data_of(whole).grid.y, data_of(whole).grid.z),
+        says_more(!is_only_cover(data_of(whole))) {}
+
+  bool says_more = false;
+
+ private:
+  static constexpr bool is_only_cover(const config_data& data) {
+    return data.covers && data.block.x > 0 && data.block.y > 0 && data.block.z > 0 &&
+           data.shared_bytes == 0 && !data.has_cluster && !data.cooperative && !data.dependent;
+  }
+};
+
+struct triton_set final : resource {
+  ~triton_set() override { capabilities.clear(); }
+
+  /// Keeps the most specialised first, and otherwise the order of arrival.
+  void add(shared<triton_variant> added) {
+    const auto precedes = [&](const triton_variant& other) {
+      const int lead = added->specialised_bits() - other.specialised_bits();
+      return lead != 0 ? lead > 0 : is_preferred(added->target, other.target);
+    };
+    evidence = least(evidence, added->evidence);
+    if (!variants.empty() && variants[0]->target != added->target) has_several_targets = true;
+    auto place = variants.begin();
+    while (place != variants.end() && !precedes(**place)) ++place;
+    variants.insert(place, std::move(added));
+  }
+
+  std::vector<shared<triton_variant>> variants;
+  bool has_several_targets = false;
+  evidence_level evidence = evidence_level::types;
+  mutable per_context<std::uint32_t> capabilities;
+};
+
+/// Of the stream's device. It stays 0 for a recorder, which may take any architecture, and after a
+/// failure, which the launch itself then reports.
+GANTRY_DETAIL_LOCAL inline std::uint32_t capability_of(const triton_set& set, stream on) {
+  if (stream_access::sink(on) != nullptr) return 0;
+  stream_context context(driver());
+  if (context.enter(stream_access::handle(on)).failed()) return 0;
+  if (const std::uint32_t* known = set.capabilities.find(context.id())) return *known;
+  device_facts device;
+  if (query_device(driver(), device).failed()) return 0;
+  return *set.capabilities.add(context.id(), static_cast<std::uint32_t>(device.architecture()));
+}
+
+GANTRY_DETAIL_INLINE const triton_variant* first_satisfied(const triton_set& set,
+                                                           std::uint32_t capability,
+                                                           void* const* arguments) {
+  for (const shared<triton_variant>& variant : set.variants) {
+    std::uint64_t wrong = 0;
+    for (const triton_guard& guard : variant->guards) wrong |= guard.wrong_bits(arguments);
+    if (wrong == 0 && (capability == 0 || runs_on(variant->target, capability))) return &*variant;
+  }
+  return nullptr;
+}
+
+/// For a call that satisfies none: the specialisation whose refusal asks for the least change.
+GANTRY_DETAIL_COLD inline const triton_variant& nearest(const triton_set& set,
+                                                        std::uint32_t capability,
+                                                        void* const* arguments) {
+  const triton_variant* best = &*set.variants[0];
+  std::uint64_t least_distance = UINT64_MAX;
+  for (const shared<triton_variant>& variant : set.variants) {
+    std::uint64_t distance = capability == 0 || runs_on(variant->target, capability) ? 0 : 1ULL << 40;
+    for (const triton_guard& guard : variant->guards) {
+      if (guard.wrong_bits(arguments) != 0) distance += guard.is_fold() ? 1U << 20 : 1U;
+    }
+    if (distance > least_distance) continue;
+    least_distance = distance;
+    best = &*variant;
+  }
+  return *best;
+}
+
+/// The other guards are contracts too, which the usual checks word.
+GANTRY_DETAIL_COLD inline status check_folds(const call& made, const triton_variant& variant) {
+  for (const triton_guard& guard : variant.guards) {
+    if (!guard.is_fold() || guard.wrong_bits(made.arguments) == 0) continue;
+    const parameter_description& parameter = made.signature.parameters[guard.argument];
+    if (is_buffer(parameter.what)) {
+      return refuse_argument(made, guard.argument, errc::invalid_value,
+                             {"is a buffer, but the kernel was compiled for None; pass nullptr"});
+    }
+    const auto value = [&](std::uint64_t bits) {
+      return integer_text(integer_value(bits, parameter.type->kind));
+    };
+    if (made.number(guard.argument).overflowed) return refuse_overflow(made, guard.argument);
+    return refuse_argument(made, guard.argument, errc::invalid_value,
+                           {"is ", value(made.number(guard.argument).bits), ", but was folded to ",
+                            value(guard.expected), " when the kernel was compiled"});
+  }
+  return {};
+}
+
+GANTRY_DETAIL_COLD inline status refuse_config(const call& made) {
+  return refuse(made, errc::invalid_block,
+                {"takes a grid alone, because Triton fixed its block, shared memory and ",
+                 "attributes; pass gantry::grid(...), or gantry::cover(n, BLOCK) with BLOCK > 0"});
+}
+
+GANTRY_DETAIL_LOCAL inline constexpr std::uint64_t zero_parameter = 0;
+
+/// `arguments` has one entry for each of the signature's parameters, as in `call`.
+GANTRY_DETAIL_LOCAL inline status run_triton(const triton_set& set, stream on,
+                                             const program_grid& programs, void** arguments,
+                                             std::source_location where) {
+  const bool needs_device = set.has_several_targets && !is_empty(programs);
+  const std::uint32_t capability = needs_device ? capability_of(set, on) : 0;
+  const triton_variant* satisfied = first_satisfied(set, capability, arguments);
+  const triton_variant& variant =
+      satisfied != nullptr ? *satisfied : nearest(set, capability, arguments);
+
+  config_data shape = variant.shape;
+  shape.grid = programs;
+  if (shape.has_cluster) {
+    shape.grid = {saturated_product(programs.x, shape.cluster.x),
+                  saturated_product(programs.y, shape.cluster.y),
+                  saturated_product(programs.z, shape.cluster.z)};
+  }
+  void* parameters[max_triton_parameters];
+  void** next = parameters;
+  for (const int argument : variant.passed) {
+    *next++ = argument >= 0 ? arguments[argument] : const_cast<std::uint64_t*>(&zero_parameter);
+  }
+  const kernel_call made = {
+      {variant, variant.tightened, arguments, where}, shape, parameters, &variant};
+
+  if (programs.says_more) return refuse_config(made);
+  if (satisfied == nullptr && !is_empty(programs)) {
+    if (status outcome = check_folds(made, variant); !outcome.ok()) return outcome;
+  }
+  if (variant.has_tensors || variant.has_scratch) return submit_with_supplies(made, variant, on);
+  return submit(made, on);
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
