@@ -73,3 +73,24 @@ execute_process(COMMAND "${TOOL}" inspect kernels.cubin OUTPUT_FILE /dev/full
 if(NOT exit STREQUAL 1 OR NOT err MATCHES "cannot write")
   message(SEND_ERROR "a full disk must be a failure; got ${exit}: ${err}")
 endif()
+
+set(triton "${CMAKE_CURRENT_LIST_DIR}/../../fixtures/triton")
+expect(0 "device_desc.cubin: Triton 3.6.0 entry
+
+sm_90a cubin:
+  device_desc
+    evidence: types
+    block: 128 x 1 x 1
+     1      8 bytes  float\\* src  .aligned<16>.
+     2      8 bytes  float\\* dst  .aligned<16>.
+     3      4 bytes  int32_t rows
+     4      4 bytes  int32_t cols  .multiple_of<16>.
+    shared memory: 4104 bytes
+    hidden pointer: 256 bytes of scratch for each block
+    hidden pointer: null
+$" inspect "${triton}/3.6.0/device_desc")
+expect(0 "cluster: 2 x 1 x 1; the grid counts" inspect "${triton}/3.1.0/cluster2/cluster2.cubin")
+expect(1 "holds no Triton kernel" inspect "${triton}")
+expect(0 "" inspect --json "${triton}/3.6.0/host_desc/host_desc.json")
+expect_json(4104 triton shared_bytes)
+expect_json("tensor descriptor of 2 axes" images 0 kernels 0 parameters 1 contracts)
