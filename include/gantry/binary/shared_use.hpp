@@ -111,8 +111,8 @@ class shared_use {
     if (opcode == "selp") return {naturals == 2 ? value::natural : value::unknown};
     const bool is_natural = opcode == "and" ? naturals != 0
                                             : naturals == in.size() &&
-                                                  is_one_of(opcode, " or xor shl shr mul ");
-    return {is_natural || opcode == "bfe.u" ? value::natural : value::unknown};
+                                                  is_one_of(opcode, " or xor shl mul ");
+    return {is_natural ? value::natural : value::unknown};
   }
 
   void follow(const statement& words) {
@@ -129,8 +129,8 @@ class shared_use {
     }
     const auto target = registers_.find(words[first]);
     if (target == registers_.end() || target->second.assignments != 1) return;
-    const bool is_field = words[0] == "bfe" && words[1].starts_with(".u");
-    const value result = evaluate(is_field ? "bfe.u" : words[0], inputs);
+    const bool drops_sign = is_one_of(words[0], " bfe shr ") && words[1].starts_with(".u");
+    const value result = drops_sign ? value{value::natural} : evaluate(words[0], inputs);
     target->second = {result.kind, result.least, 1};
   }
 

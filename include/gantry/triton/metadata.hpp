@@ -19,6 +19,22 @@ struct triton_metadata {
   std::string version, hash;                ///< empty if unstated
 };
 
+/// Python writes NaN and Infinity, which JSON lacks. Here they become a number that is no count.
+inline std::string with_finite_numbers(std::string_view rest) {
+  std::string out;
+  for (bool quoted = false; !rest.empty();) {
+    if (!quoted && (consume(rest, "NaN") || consume(rest, "Infinity"))) {
+      out += "0.5";
+      continue;
+    }
+    quoted = quoted != (rest[0] == '"');
+    const std::string_view taken = rest.substr(0, rest[0] == '\\' ? 2 : 1);
+    out += taken;
+    rest.remove_prefix(taken.size());
+  }
+  return out;
+}
+
 /// Reads members without throwing, and keeps the first defect. A null member counts as absent.
 class metadata_reader {
   using json = nlohmann::json;
@@ -27,7 +43,7 @@ class metadata_reader {
   defect read(std::string_view bytes, triton_metadata& out) {
     if (bytes.empty()) return "is empty";
     if (bytes.substr(0, 4).find('\0') != std::string_view::npos) return "is not UTF-8 text";
-    const json root = json::parse(bytes.begin(), bytes.end(), nullptr, false);
+    const json root = json::parse(with_finite_numbers(bytes), nullptr, false);
     if (root.is_discarded()) return "is truncated or corrupt: it is not valid JSON";
     for (const char* key : {"name", "num_warps", "shared"}) {
       if (member(root, key).is_null()) return text({"is not Triton's metadata: it lacks '", key, "'"});

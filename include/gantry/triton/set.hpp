@@ -89,22 +89,31 @@ GANTRY_DETAIL_COLD inline const triton_variant& nearest(const triton_set& set,
   return *best;
 }
 
-/// The other guards are contracts too, which the usual checks word.
-GANTRY_DETAIL_COLD inline status check_folds(const call& made, const triton_variant& variant) {
-  for (const triton_guard& guard : variant.guards) {
-    if (!guard.is_fold() || guard.wrong_bits(made.arguments) == 0) continue;
-    const parameter_description& parameter = made.signature.parameters[guard.argument];
-    if (is_buffer(parameter.what)) {
-      return refuse_argument(made, guard.argument, errc::invalid_value,
-                             {"is a buffer, but the kernel was compiled for None; pass nullptr"});
-    }
-    const auto value = [&](std::uint64_t bits) {
-      return integer_text(integer_value(bits, parameter.type->kind));
-    };
-    if (made.number(guard.argument).overflowed) return refuse_overflow(made, guard.argument);
+GANTRY_DETAIL_COLD inline status refuse_fold(const call& made, const triton_guard& guard) {
+  const parameter_description& parameter = made.signature.parameters[guard.argument];
+  if (is_buffer(parameter.what)) {
     return refuse_argument(made, guard.argument, errc::invalid_value,
-                           {"is ", value(made.number(guard.argument).bits), ", but was folded to ",
-                            value(guard.expected), " when the kernel was compiled"});
+                           {"is a buffer, but the kernel was compiled for None; pass nullptr"});
+  }
+  const auto value = [&](std::uint64_t bits) {
+    return integer_text(integer_value(bits, parameter.type->kind));
+  };
+  if (made.number(guard.argument).overflowed) return refuse_overflow(made, guard.argument);
+  return refuse_argument(made, guard.argument, errc::invalid_value,
+                         {"is ", value(made.number(guard.argument).bits), ", but was folded to ",
+                          value(guard.expected), " when the kernel was compiled"});
+}
+
+/// Refuses what the usual checks would let pass: a folded argument's value, and the alignment of an
+/// unchecked pointer that only a prototype describes.
+GANTRY_DETAIL_COLD inline status check_guards(const call& made, const triton_variant& variant) {
+  for (const triton_guard& guard : variant.guards) {
+    if (guard.wrong_bits(made.arguments) == 0) continue;
+    if (guard.is_fold()) return refuse_fold(made, guard);
+    if (made.signature.parameters[guard.argument].what == role::pointer &&
+        made.buffer(guard.argument).memory.kind == memory_kind::unchecked) {
+      return refuse_alignment(made, guard.argument);
+    }
   }
   return {};
 }
@@ -144,7 +153,7 @@ GANTRY_DETAIL_LOCAL inline status run_triton(const triton_set& set, stream on,
 
   if (programs.says_more) return refuse_config(made);
   if (satisfied == nullptr && !is_empty(programs)) {
-    if (status outcome = check_folds(made, variant); !outcome.ok()) return outcome;
+    if (status outcome = check_guards(made, variant); !outcome.ok()) return outcome;
   }
   if (variant.has_tensors || variant.has_scratch) return submit_with_supplies(made, variant, on);
   return submit(made, on);

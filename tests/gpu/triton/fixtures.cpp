@@ -1,4 +1,6 @@
 // Every fixture gives the result that its Python source says.
+#include <cuda_fp8.h>
+
 #include <map>
 
 #include "support.hpp"
@@ -120,6 +122,28 @@ void run_host_desc(const fs::path& entry, cudaStream_t on) {
   CHECK(wrong_in(dst, [](int i) { return pattern(i / 72 * 80 + i % 72) + 0.5F; }) == 0);
 }
 
+/// The caller encodes an `nvTmaDesc` itself.
+void run_own_map(const fs::path& entry, cudaStream_t on) {
+  auto src = patterned<float>(512);
+  gantry::device_buffer<float> dst(512);
+  CUtensorMap map;
+  const cuuint64_t extent = 512, stride = 0;
+  const cuuint32_t box = 128, step = 1;
+  REQUIRE_CUDA(DRIVER_CALL(cuTensorMapEncodeTiled)(
+      &map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 1, src.data(), &extent, &stride, &box, &step,
+      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE,
+      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE));
+  load<void(CUtensorMap, float*)>(entry)(on, 4, map, dst);
+  CHECK(wrong_in(dst, pattern) == 0);
+}
+
+void run_fp8(const fs::path& entry, cudaStream_t on) {
+  const auto src = patterned<__nv_fp8_e4m3>(128);
+  gantry::device_buffer<__nv_fp8_e5m2> dst(128);
+  load<void(const __nv_fp8_e4m3*, __nv_fp8_e5m2*)>(entry)(on, 1, src, dst);
+  CHECK(wrong_in(dst, pattern) == 0);
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(with_stream, "every sm_90 entry gives the right result, and sm_80 is refused") {
@@ -133,6 +157,8 @@ TEST_CASE_FIXTURE(with_stream, "every sm_90 entry gives the right result, and sm
       {"narrow", run_narrow},
       {"strided", run_strided},
       {"optional", run_optional},
+      {"own_map", run_own_map},
+      {"fp8", run_fp8},
       {"tupled", run_tupled},
       {"cluster2", run_cluster2},
       {"device_desc", run_device_desc},

@@ -20,6 +20,9 @@ TEST_CASE("a signature is compared with the IR's types") {
   check_refused(try_load<void(__half*, __half*, float)>(entry), errc::signature_mismatch, "argument 3");
   check_refused(try_load<void(__half*, __half*, int, int)>(entry), errc::signature_mismatch,
                 "Triton drops constexpr arguments");
+  check_ok(try_load<void(CUtensorMap, float*)>(fixture("3.2.0/own_map")));
+  check_refused(try_load<void(char*, float*)>(fixture("3.2.0/own_map")), errc::signature_mismatch,
+                "takes CUtensorMap (128 bytes)");
   using swapped = signature<out<"dst", __half>, in<"src", __half>, scalar<"n", int>>;
   check_refused(try_load<swapped>(entry), errc::signature_mismatch, "changed places");
 }

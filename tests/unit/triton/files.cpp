@@ -38,6 +38,7 @@ TEST_CASE("CRLF, a BOM, and reordered or unknown keys change nothing") {
   sorted["a key from the future"] = {{"shared", 1}, {"name", {nullptr, 2.5}}};
   copy.write("host_desc.json", "\xef\xbb\xbf" + replaced(sorted.dump(1, '\t'), "\n", "\r\n"));
   copy.write("host_desc.ttir", "\xef\xbb\xbf" + replaced(copy.read("host_desc.ttir"), "\n", "\r\n"));
+  copy.edit("host_desc.json", "2.5", "-Infinity");
   CHECK(seal_of(copy.folder) == seal_of(fixture("3.6.0/host_desc")));
 
   const copied_entry old("3.3.1/scalars");
