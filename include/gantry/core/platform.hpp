@@ -37,4 +37,8 @@
 // Marks code that only refusals and first launches reach, to keep it out of the launch path.
 #define GANTRY_DETAIL_COLD __attribute__((cold, noinline))
 
+// Marks the launch path. After its many early returns, g++ would take the end for rare, and
+// optimise it for size.
+#define GANTRY_DETAIL_HOT __attribute__((hot))
+
 #define GANTRY_DETAIL_INLINE __attribute__((always_inline)) inline

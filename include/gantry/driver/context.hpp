@@ -19,7 +19,7 @@ class stream_context {
   explicit stream_context(const driver_table& table) : cuda_(table) {}
   stream_context(const stream_context&) = delete;
   stream_context& operator=(const stream_context&) = delete;
-  ~stream_context() {
+  GANTRY_DETAIL_INLINE ~stream_context() {
     CUcontext popped = nullptr;
     if (pushed_) static_cast<void>(cuda_.pop_context(&popped));
   }

@@ -34,7 +34,7 @@ struct cuda_entry<Code(Args...)> {
                                    : cudaErrorInsufficientDriver) {}
   cuda_entry(const char* symbol, pointer linked) : function(linked), name(symbol) {}
 
-  cuda_result operator()(Args... args) const {
+  GANTRY_DETAIL_INLINE cuda_result operator()(Args... args) const {
     if (function == nullptr) return {missing, name};
     return {static_cast<cudaError_t>(function(args...)), name};
   }
@@ -123,7 +123,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline const driver_table& load_driver() 
   return *active_driver.load();
 }
 
-GANTRY_DETAIL_LOCAL inline const driver_table& driver() {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE const driver_table& driver() {
   const driver_table* table = active_driver.load();
   return table != nullptr ? *table : load_driver();
 }

@@ -38,7 +38,7 @@ GANTRY_DETAIL_INLINE bool is_plainly_right(const parameter_description& paramete
 
 /// Without a `place`, runs every check that needs no driver. Numbers and host pointers come first,
 /// because extents read them, and a wrong one would otherwise be reported as a wrong buffer.
-inline status check_arguments(const call& made, const site* place) {
+GANTRY_DETAIL_HOT inline status check_arguments(const call& made, const site* place) {
   const parameter_description* parameters = made.signature.parameters;
   const int count = made.signature.parameter_count;
   for (int i = made.signature.first_value; i < count; ++i) {

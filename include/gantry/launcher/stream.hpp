@@ -73,6 +73,7 @@ namespace detail {
 struct stream_access {
   static constexpr stream make(std::uintptr_t handle, launch_sink* sink) { return {handle, sink}; }
   static launch_sink* sink(stream of) { return of.sink_; }
+  static launch_sink* any_sink(stream of) { return of.sink_; }
   /// For questions only. Whatever enqueues work on the stream takes `native()`.
   static cudaStream_t handle(stream of) { return reinterpret_cast<cudaStream_t>(of.handle_); }
 };

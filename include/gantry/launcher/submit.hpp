@@ -35,7 +35,7 @@ GANTRY_DETAIL_INLINE status admit(const kernel_call& made, CUstream stream, admi
 }
 
 /// Goes to the driver, not the runtime, so the caller's pending error is neither read nor reset.
-GANTRY_DETAIL_LOCAL inline status submit(const kernel_call& made, stream on) {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit(const kernel_call& made, stream on) {
   if (is_empty(made.config.grid)) return check_conversions(made);
   if (status outcome = check_config(made); !outcome.ok()) return outcome;
   if (launch_sink* sink = stream_access::sink(on)) return sink->accept(*sink, made);

@@ -4,7 +4,7 @@
 
 // clang-format off
 #include <launch.hpp>
-#include <gantry/triton/set.hpp>
+#include <gantry/triton/shortcut.hpp>
 // clang-format on
 
 GANTRY_DETAIL_BEGIN
@@ -37,7 +37,9 @@ class launcher : public detail::call_operators<launcher<Signature>, status,
                                                       const detail::program_grid& programs,
                                                       void** arguments,
                                                       std::source_location where) const {
-    return detail::run_triton(*set_, on, programs, arguments, where);
+    const auto indices = std::make_integer_sequence<int, detail::parameters_of<Signature>::size>();
+    const int device = detail::plain_device<Signature>(arguments, indices);
+    return detail::run_usually(*set_, on, programs, arguments, device, where);
   }
 
   detail::shared<detail::triton_set> set_;

@@ -37,6 +37,7 @@ struct triton_set final : resource {
     };
     evidence = least(evidence, added->evidence);
     if (!variants.empty() && variants[0]->target != added->target) has_several_targets = true;
+    if (added->is_plain) has_plain = true;
     auto place = variants.begin();
     while (place != variants.end() && !precedes(**place)) ++place;
     variants.insert(place, std::move(added));
@@ -44,6 +45,7 @@ struct triton_set final : resource {
 
   std::vector<shared<triton_variant>> variants;
   bool has_several_targets = false;
+  bool has_plain = false;
   evidence_level evidence = evidence_level::types;
   mutable per_context<std::uint32_t> capabilities;
 };
@@ -124,10 +126,8 @@ GANTRY_DETAIL_COLD inline status refuse_config(const call& made) {
                  "attributes; pass gantry::grid(...), or gantry::cover(n, BLOCK) with BLOCK > 0"});
 }
 
-GANTRY_DETAIL_LOCAL inline constexpr std::uint64_t zero_parameter = 0;
-
 /// `arguments` has one entry for each of the signature's parameters, as in `call`.
-GANTRY_DETAIL_LOCAL inline status run_triton(const triton_set& set, stream on,
+GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status run_triton(const triton_set& set, stream on,
                                              const program_grid& programs, void** arguments,
                                              std::source_location where) {
   const bool needs_device = set.has_several_targets && !is_empty(programs);
@@ -144,10 +144,7 @@ GANTRY_DETAIL_LOCAL inline status run_triton(const triton_set& set, stream on,
                   saturated_product(programs.z, shape.cluster.z)};
   }
   void* parameters[max_triton_parameters];
-  void** next = parameters;
-  for (const int argument : variant.passed) {
-    *next++ = argument >= 0 ? arguments[argument] : const_cast<std::uint64_t*>(&zero_parameter);
-  }
+  variant.gather(arguments, parameters);
   const kernel_call made = {
       {variant, variant.tightened, arguments, where}, shape, parameters, &variant};
 

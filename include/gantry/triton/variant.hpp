@@ -19,6 +19,10 @@ struct triton_guard {
   }
 };
 
+inline constexpr std::size_t max_plain_parameters = 64;
+
+GANTRY_DETAIL_LOCAL inline constexpr std::uint64_t zero_parameter = 0;
+
 struct triton_variant final : bound_kernel {
   std::vector<triton_guard> guards;
   /// The caller's signature, with this code's hints added to its contracts.
@@ -29,12 +33,20 @@ struct triton_variant final : bound_kernel {
   std::vector<int> passed;
   bool has_tensors = false;
   bool has_scratch = false;
+  bool is_plain = false;  ///< it has neither, no launch attributes, and few parameters
 
   triton::description described;
   triton_abi abi;
   std::vector<int> argument_of;  ///< by the description's parameter
   std::vector<parameter_description> contracts;
   architecture target;
+
+  /// Fills the driver's parameters with the arguments, and all the others with zero.
+  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE void gather(void* const* arguments, void** next) const {
+    for (const int argument : passed) {
+      *next++ = argument >= 0 ? arguments[argument] : const_cast<std::uint64_t*>(&zero_parameter);
+    }
+  }
 
   /// Stricter guards always give a higher count.
   int specialised_bits() const {
@@ -64,9 +76,10 @@ GANTRY_DETAIL_LOCAL inline void tighten(triton_variant& variant, const triton::p
   }
   if (is_buffer(contract.what)) {
     if (contract.may_be_folded) contract.nullable = false;
-    for (const std::uint32_t bytes : {divisor, element_type(taken)->passed->size}) {
-      if (bytes > contract.alignment) contract.alignment = bytes;
-    }
+    // A buffer of `void` does not bring its elements' alignment.
+    const std::uint32_t element_size = element_type(taken)->passed->size;
+    if (element_size > contract.alignment && element_size > divisor) divisor = element_size;
+    if (divisor > contract.alignment) contract.alignment = divisor;
   } else if (is_integer(contract.type->kind)) {
     while (contract.multiple_of % divisor != 0) contract.multiple_of *= 2;
   } else {
@@ -103,6 +116,9 @@ GANTRY_DETAIL_LOCAL inline void plan_launch(triton_variant& variant,
   shape.cooperative = kernel.cooperative;
   // A launch that began early could be given scratch that the one before it is still using.
   shape.dependent = kernel.dependent && !variant.has_scratch;
+  variant.is_plain = !variant.has_tensors && !variant.has_scratch && !shape.has_cluster &&
+                     !shape.cooperative && !shape.dependent && !variant.entry.needs_cluster &&
+                     variant.passed.size() <= max_plain_parameters;
 }
 
 /// Messages call the specialisation `label`.

@@ -39,7 +39,8 @@ def main() -> int:
         (folder / name).write_bytes(bytes(tensor.view(torch.uint8).flatten().tolist()))
 
     # Inductor chooses the tile and the order of the axes, and no file in Triton's cache has them.
-    (tuner,) = (each for each in gc.get_objects() if type(each) is heuristics.CachingAutotuner)
+    tuners = (each for each in gc.get_objects() if type(each) is heuristics.CachingAutotuner)
+    tuner = next(each for each in tuners if each.launchers)
     launcher = tuner.launchers[0]
     sizes = dict(re.findall(r"([xy])numel = (\d+)", tuner.fn.src))
     tile = launcher.config.kwargs

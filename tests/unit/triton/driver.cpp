@@ -11,7 +11,6 @@ struct triton_driver : fake_loader {
   std::size_t scratch_size = 0;
 
   triton_driver() {
-    route<succeed<CUstreamCaptureMode*>>(table.exchange_capture_mode);
     route<succeed<CUmemoryPool*, const CUmemPoolProps*>>(table.create_pool);
     route<succeed<CUmemoryPool, CUmemPool_attribute, void*>>(table.set_pool_attribute);
     route<succeed<CUdeviceptr, CUstream>>(table.free_in_order);
