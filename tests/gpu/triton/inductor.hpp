@@ -1,4 +1,6 @@
 // A kernel that torch.compile generated, launched from C++.
+#pragma once
+
 #include <sys/wait.h>
 
 #include <fstream>

@@ -1,4 +1,6 @@
 // Cache entries that are untidy, incomplete or mixed up.
+#pragma once
+
 #include "support.hpp"
 
 namespace gantry_test {

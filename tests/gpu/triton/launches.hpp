@@ -1,4 +1,6 @@
 // Sets of specialisations, and scratch and descriptors across streams, threads and capture.
+#pragma once
+
 #include <thread>
 
 #include "support.hpp"

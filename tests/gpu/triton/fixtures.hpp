@@ -1,4 +1,6 @@
 // Every fixture gives the result that its Python source says.
+#pragma once
+
 #include <cuda_fp8.h>
 
 #include <map>

@@ -1,4 +1,6 @@
 // What the driver receives, on a stand-in whose devices are sm_90 and sm_80.
+#pragma once
+
 #include "support.hpp"
 #include "support/fake_loader.hpp"
 
@@ -100,6 +102,42 @@ TEST_CASE_FIXTURE(triton_driver, "each device gets its own code, and its own for
   expect("host_desc", {8, 8, 8, 8, 8, 1, 1, 4, 4, 8, 8, 8, 8, 8, 8, 8, 1, 1, 4, 4, 8, 8, 4, 8, 8});
   base = run_on(1);
   CHECK(received == words{base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, 0, 0, 0});
+}
+
+TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full path does") {
+  using narrowed = gantry::signature<gantry::in<"src", __half, gantry::shape<"n">>,
+                                     gantry::out<"dst", __half, gantry::aligned<4>>,
+                                     gantry::scalar<"n", int, gantry::in_range<0, 40>, gantry::multiple_of<3>>>;
+  const auto negate = gantry::triton::load<narrowed>({fixture("3.6.0/negate"), fixture("3.9.0/negate_n16"),
+                                                      fixture("3.9.0/negate_any")});
+  expect("negate", {8, 8, 4, 8, 8});
+  __half* near = allocate<__half>(64);
+  __half* const addresses[] = {near, near + 1, near + 2, near + 56, allocate<__half>(64, 1), somewhere<__half>(), nullptr};
+  const auto outcome = [&](const gantry::status& launched) {
+    if (!launched.ok()) return std::pair(launched.code(), words{});
+    const CUlaunchConfig& config = launches.back().config;
+    received.insert(received.end(), {config.gridDimX, config.gridDimY, config.blockDimX, config.sharedMemBytes});
+    return std::pair(errc::ok, std::exchange(received, {}));
+  };
+  cudaStream_t on = stream();
+  for (__half* from : addresses) {
+    for (__half* to : addresses) {
+      for (const std::int64_t n : {0LL, 9LL, 10LL, 42LL, -3LL, (1LL << 32) + 9}) {
+        using namespace gantry::detail;
+        const gantry::device_ptr<__half> src(from), dst(to);
+        number_argument number = make_number(bits_of(n), format_of<std::int64_t>(), format_of<int>());
+        buffer_argument buffers[] = {argument_of(src), argument_of(dst)};
+        void* arguments[] = {&buffers[0], &buffers[1], &number};
+        const auto full = outcome(run_triton(set_of(negate), on, {2, 3}, arguments, {}));
+        CHECK(outcome(negate.try_call(on, {2, 3}, src, dst, gantry::narrow(n))) == full);
+      }
+    }
+  }
+  CHECK(launches.size() > 20);
+  check_refused(negate.try_call(on, {1, 65536}, near, near, 9), errc::invalid_grid, "on y");
+  check_refused(negate.try_call(on, gantry::config(1, 32), near, near, 9), errc::invalid_block, "a grid alone");
+  table.launch.function = [](auto...) { return CUDA_ERROR_LAUNCH_FAILED; };
+  check_refused(negate.try_call(on, 1, near, near, 9), errc::earlier_fault, "gantry: negate: ");
 }
 
 TEST_CASE_FIXTURE(triton_driver, "code for another architecture is refused, naming both") {
