@@ -99,8 +99,8 @@ exit_code inspect(arguments words) {
     print_line(stderr, outcome.message());
     return failure;
   }
-  (chosen.json ? print_json
-               : print_text)({file, chosen.name_part, chosen.capability, chosen.with_hidden, is_triton ? &triton : nullptr});
+  (chosen.json ? print_json : print_text)({file, chosen.name_part, chosen.capability,
+                                           chosen.with_hidden, is_triton ? &triton : nullptr});
   return success;
 }
 

@@ -16,7 +16,8 @@ struct triton_facts {
   std::string version;
 };
 
-/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin that has both beside it.
+/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin that has both beside
+/// it.
 bool is_triton_entry(const std::string& path);
 
 /// Reads it as a cubin whose one kernel has the parameters that a caller passes.

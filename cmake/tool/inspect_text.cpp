@@ -57,8 +57,9 @@ void print_triton(const triton_facts& facts) {
   if (kernel.cooperative) print({"    launch: cooperative"});
   if (kernel.dependent) print({"    launch: dependent"});
   for (const gantry::triton::scratch& memory : kernel.hidden) {
-    print({"    hidden pointer: ",
-           memory.size == 0 ? "null" : text({in_bytes(memory.size), " of scratch for each block"})});
+    print(
+        {"    hidden pointer: ",
+         memory.size == 0 ? "null" : text({in_bytes(memory.size), " of scratch for each block"})});
   }
 }
 
@@ -69,7 +70,8 @@ void print_text(const listing& selected) {
   if (triton == nullptr) {
     print({selected.file.label, ": ", name_of(selected.file.format)});
   } else {
-    print({selected.file.label, ": Triton ", triton->version, triton->version.empty() ? "" : " ", "entry"});
+    print({selected.file.label, ": Triton ", triton->version, triton->version.empty() ? "" : " ",
+           "entry"});
   }
   std::string heading = "functions";
   const auto print_under_heading = [&](const compiled_entry& entry) {

@@ -9,7 +9,8 @@ using step = gantry::scalar<"step", float, folded<1>>;
 using step = gantry::scalar<"step", int, folded<1>>;
 #endif
 
-void misuse(gantry::stream stream, float* y, const std::vector<gantry::triton::specialisation>& code) {
+void misuse(gantry::stream stream, float* y,
+            const std::vector<gantry::triton::specialisation>& code) {
   const auto fill = gantry::triton::bind<gantry::signature<gantry::out<"y", float>, step>>(code);
 #if defined(FAIL_block)  // expect: wrong number of arguments
   fill(stream, gantry::grid(4), gantry::block(128), y, 1);

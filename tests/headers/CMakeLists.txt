@@ -31,6 +31,8 @@ function(add_header_test header)
       return()
     endif()
     get_target_property(folders gantry_deps::${dependency} INTERFACE_INCLUDE_DIRECTORIES)
+    # Naming /usr/include would break the standard library's #include_next.
+    list(REMOVE_ITEM folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
     foreach(folder IN LISTS folders)
       list(APPEND includes -isystem "${folder}")
     endforeach()

@@ -24,8 +24,9 @@ template <class T>
 using matmul = void(const T*, const T*, T*, int, int, int);
 using scalars = void(std::int64_t*, double*, bool, std::int64_t, unsigned, float, __half, double);
 using narrow = void(std::int64_t*, float*, std::int8_t, short, bfloat, std::uint64_t);
-using unit_source = signature<in<"src", float>, out<"dst", float>, scalar<"src_step", int, folded<1>>,
-                              scalar<"dst_step", int>, scalar<"n", int>>;
+using unit_source =
+    signature<in<"src", float>, out<"dst", float>, scalar<"src_step", int, folded<1>>,
+              scalar<"dst_step", int>, scalar<"n", int>>;
 using unit_destination = signature<in<"src", float>, out<"dst", float>, scalar<"src_step", int>,
                                    scalar<"dst_step", int, folded<1>>, scalar<"n", int>>;
 using optional = signature<in<"src", float>, in<"extra", float, folded<nullptr>>, out<"dst", float>,
@@ -39,7 +40,8 @@ inline std::filesystem::path fixture(const char* entry) {
   return std::filesystem::path(TRITON_FIXTURES) / entry;
 }
 
-/// Every `<version>/<fixture>` under the folder that GANTRY_TRITON_FIXTURES names, or the project's.
+/// Every `<version>/<fixture>` under the folder that GANTRY_TRITON_FIXTURES names, or the
+/// project's.
 inline std::vector<std::filesystem::path> all_entries() {
   const char* chosen = std::getenv("GANTRY_TRITON_FIXTURES");
   std::vector<std::filesystem::path> entries;

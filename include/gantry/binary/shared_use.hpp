@@ -109,9 +109,9 @@ class shared_use {
       return has_product ? sum({value::natural}, in[2]) : value{};
     }
     if (opcode == "selp") return {naturals == 2 ? value::natural : value::unknown};
-    const bool is_natural = opcode == "and" ? naturals != 0
-                                            : naturals == in.size() &&
-                                                  is_one_of(opcode, " or xor shl mul ");
+    const bool is_natural = opcode == "and"
+                                ? naturals != 0
+                                : naturals == in.size() && is_one_of(opcode, " or xor shl mul ");
     return {is_natural ? value::natural : value::unknown};
   }
 

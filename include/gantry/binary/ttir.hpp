@@ -44,7 +44,8 @@ constexpr std::string_view consume_until(std::string_view& words, std::string_vi
       quoted = true;
     } else if (c == '(' || c == '{' || c == '[' || c == '<') {
       ++depth;
-    } else if (c == ')' || c == '}' || c == ']' || (c == '>' && (at == 0 || words[at - 1] != '-'))) {
+    } else if (c == ')' || c == '}' || c == ']' ||
+               (c == '>' && (at == 0 || words[at - 1] != '-'))) {
       --depth;
     }
   }

@@ -63,7 +63,8 @@ struct config_data {
   bool has_cluster = false;
   bool cooperative = false;
   bool dependent = false;
-  bool covers = false;  ///< made by `cover`, so a launcher with a block of its own may take the grid
+  bool covers =
+      false;  ///< made by `cover`, so a launcher with a block of its own may take the grid
 };
 
 }  // namespace detail
@@ -147,7 +148,8 @@ constexpr config cover(detail::item_shape items, detail::block_shape threads) {
   const detail::axes blocks = {detail::blocks_covering(items.x, threads.x),
                                detail::blocks_covering(items.y, threads.y),
                                detail::blocks_covering(items.z, threads.z)};
-  return config(detail::config_data{.grid = blocks, .block = threads, .cluster = {}, .covers = true});
+  return config(
+      detail::config_data{.grid = blocks, .block = threads, .cluster = {}, .covers = true});
 }
 
 GANTRY_DETAIL_END

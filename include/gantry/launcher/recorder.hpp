@@ -11,7 +11,10 @@ GANTRY_DETAIL_BEGIN
 class recorded_launch {
  public:
   explicit recorded_launch(const detail::kernel_call& made)
-      : kernel_(made.target.name(made.target)), config_(made.config), signature_(&made.signature), owner_(made.owner) {
+      : kernel_(made.target.name(made.target)),
+        config_(made.config),
+        signature_(&made.signature),
+        owner_(made.owner) {
     for (int i = 0; i < signature_->parameter_count; ++i) {
       bytes_.append(static_cast<const char*>(made.arguments[i]), type_at(i).size);
     }

@@ -23,7 +23,8 @@ inline std::string cache_key(std::string_view hash) {
   unsigned bits = 0;
   unsigned held = 0;
   for (const char digit : text({hash, "0"})) {
-    bits = bits << 4 | static_cast<unsigned>(is_digit(digit) ? digit - '0' : (digit - 'a' + 10) & 15);
+    bits =
+        bits << 4 | static_cast<unsigned>(is_digit(digit) ? digit - '0' : (digit - 'a' + 10) & 15);
     held += 4;
     if (held >= 5) key += "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"[bits >> (held -= 5) & 31];
   }
@@ -74,8 +75,8 @@ class entry_reader {
                                metadata_.capability}));
   }
 
-  /// Gluon has no `.ttir`, and TRITON_STORE_BINARY_ONLY keeps only the `.source`. Before sm_90, only
-  /// that file shows which parameters make up a tensor descriptor.
+  /// Gluon has no `.ttir`, and TRITON_STORE_BINARY_ONLY keeps only the `.source`. Before sm_90,
+  /// only that file shows which parameters make up a tensor descriptor.
   GANTRY_DETAIL_LOCAL status read_ir(const compiled_file& code) {
     const bool has_maps = !metadata_.maps.empty() || code.images[0].target.number >= 90;
     const char* chosen = ".ttir";
@@ -112,7 +113,8 @@ class entry_reader {
   std::string shared_shortfall(std::string_view ptx) const {
     const std::uint64_t used = shared_use(ptx).least_bytes();
     if (used <= metadata_.kernel.shared_bytes) return {};
-    return text({"the code uses at least ", used, " bytes of shared memory, but the metadata gives ",
+    return text({"the code uses at least ", used,
+                 " bytes of shared memory, but the metadata gives ",
                  metadata_.kernel.shared_bytes});
   }
 
@@ -122,7 +124,8 @@ class entry_reader {
     if (!ptx.exists()) return {};
     compiled_file code;
     status outcome = ptx.open();
-    if (outcome.ok()) outcome = read_compiled(ptx.bytes(), ptx.path, reading::device_code, code, where_);
+    if (outcome.ok())
+      outcome = read_compiled(ptx.bytes(), ptx.path, reading::device_code, code, where_);
     if (outcome.ok()) outcome = blame(ptx, contradiction(metadata_.kernel, abi_, code));
     return outcome.ok() ? blame(ptx, shared_shortfall(ptx.bytes())) : outcome;
   }
@@ -131,7 +134,8 @@ class entry_reader {
   /// entry is copied elsewhere.
   status check_folder() const {
     const std::filesystem::path json = json_.path;
-    entry_file group((json.parent_path() / ("__grp__" + json.filename().string())).string(), where_);
+    entry_file group((json.parent_path() / ("__grp__" + json.filename().string())).string(),
+                     where_);
     if (metadata_.hash.size() != 64 || !group.open(max_metadata_size).ok()) return {};
     const std::size_t end = group.bytes().find("/" + json.filename().string() + "\"");
     if (end == std::string_view::npos) return {};

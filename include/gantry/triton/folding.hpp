@@ -70,9 +70,12 @@ GANTRY_DETAIL_LOCAL inline status match_signature(const signature_description& s
       compiled_parameter& stand_in = whole.parameters.emplace_back();
       const declared_element element = element_of(*declared.passed_as);
       stand_in.size = declared.type->size;
-      stand_in.type = {"folded",           std::string(spelled(element.type->name)),
-                       "",                 element.type->kind,
-                       element.type->size, element.pointers,
+      stand_in.type = {"folded",
+                       std::string(spelled(element.type->name)),
+                       "",
+                       element.type->kind,
+                       element.type->size,
+                       element.pointers,
                        element.const_levels};
     } else if (next < taken.parameters.size()) {
       arguments.push_back(i);

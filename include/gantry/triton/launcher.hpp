@@ -1,5 +1,5 @@
-// The launcher of a Triton kernel, from descriptions and cubins in memory. Generated headers include
-// only this: it needs no JSON library and no files.
+// The launcher of a Triton kernel, from descriptions and cubins in memory. Generated headers
+// include only this: it needs no JSON library and no files.
 #pragma once
 
 // clang-format off
@@ -13,9 +13,9 @@ namespace triton {
 /// Called as `(stream, grid, arguments...)`, from any thread. It is cheap to copy, and keeps its
 /// code loaded. Each call runs the most specialised code that its arguments and device allow.
 template <class Signature>
-class launcher : public detail::call_operators<launcher<Signature>, status,
-                                               detail::list<detail::program_grid>,
-                                               detail::parameters_of<Signature>> {
+class launcher
+    : public detail::call_operators<launcher<Signature>, status, detail::list<detail::program_grid>,
+                                    detail::parameters_of<Signature>> {
  public:
   /// Use `load` or `bind`.
   explicit launcher(detail::shared<detail::triton_set> set) : set_(std::move(set)) {}

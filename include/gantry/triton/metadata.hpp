@@ -46,7 +46,8 @@ class metadata_reader {
     const json root = json::parse(with_finite_numbers(bytes), nullptr, false);
     if (root.is_discarded()) return "is truncated or corrupt: it is not valid JSON";
     for (const char* key : {"name", "num_warps", "shared"}) {
-      if (member(root, key).is_null()) return text({"is not Triton's metadata: it lacks '", key, "'"});
+      if (member(root, key).is_null())
+        return text({"is not Triton's metadata: it lacks '", key, "'"});
     }
     read_target(root, out);
     read_launch(root, out.kernel);
@@ -104,7 +105,8 @@ class metadata_reader {
     expect(number(root, "tmem_size", 0) <= 512, {"needs more tensor memory than a GPU has"});
     expect(!contains(words(root, "instrumentation_mode"), "gsan"),
            {"is instrumented by gsan, which only Triton's own launcher can serve"});
-    expect(member(root, "ctas_per_cga").is_null(), {"uses 'ctas_per_cga', which gantry does not know"});
+    expect(member(root, "ctas_per_cga").is_null(),
+           {"uses 'ctas_per_cga', which gantry does not know"});
   }
 
   void read_launch(const json& root, triton::description& kernel) {
@@ -132,13 +134,15 @@ class metadata_reader {
     for (std::size_t axis = 0; axis < 3 && shape.size() == 3; ++axis) {
       volume *= kernel.cluster[axis] = count(shape[axis], key);
     }
-    expect(volume == blocks, {"is corrupt: its '", key, "' do not make its 'num_ctas' of ", blocks});
+    expect(volume == blocks,
+           {"is corrupt: its '", key, "' do not make its 'num_ctas' of ", blocks});
   }
 
   triton::tensor_format tensor_map(const json& map) {
     triton::tensor_format format;
     expect(!flag(map, "is_im2col"), {"has an im2col tensor descriptor, which gantry cannot build"});
-    for (const json& side : list(map, "block_size")) format.box.push_back(count(side, "block_size"));
+    for (const json& side : list(map, "block_size"))
+      format.box.push_back(count(side, "block_size"));
     expect(!format.box.empty(), {"is corrupt: a tensor descriptor has no 'block_size'"});
     format.rank = static_cast<std::uint32_t>(format.box.size());
     format.swizzle = count(member(map, "swizzle"), "swizzle");

@@ -80,7 +80,8 @@ GANTRY_DETAIL_COLD inline const triton_variant& nearest(const triton_set& set,
   const triton_variant* best = &*set.variants[0];
   std::uint64_t least_distance = UINT64_MAX;
   for (const shared<triton_variant>& variant : set.variants) {
-    std::uint64_t distance = capability == 0 || runs_on(variant->target, capability) ? 0 : 1ULL << 40;
+    std::uint64_t distance =
+        capability == 0 || runs_on(variant->target, capability) ? 0 : 1ULL << 40;
     for (const triton_guard& guard : variant->guards) {
       if (guard.wrong_bits(arguments) != 0) distance += guard.is_fold() ? 1U << 20 : 1U;
     }
@@ -127,9 +128,11 @@ GANTRY_DETAIL_COLD inline status refuse_config(const call& made) {
 }
 
 /// `arguments` has one entry for each of the signature's parameters, as in `call`.
-GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status run_triton(const triton_set& set, stream on,
-                                             const program_grid& programs, void** arguments,
-                                             std::source_location where) {
+GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status run_triton(const triton_set& set,
+                                                                       stream on,
+                                                                       const program_grid& programs,
+                                                                       void** arguments,
+                                                                       std::source_location where) {
   const bool needs_device = set.has_several_targets && !is_empty(programs);
   const std::uint32_t capability = needs_device ? capability_of(set, on) : 0;
   const triton_variant* satisfied = first_satisfied(set, capability, arguments);

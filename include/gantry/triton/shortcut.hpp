@@ -45,12 +45,15 @@ GANTRY_DETAIL_INLINE bool is_plain_grid(const program_grid& programs) {
 }
 
 /// Returns false if it did nothing. `device` comes from `plain_device`.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE bool launch_plainly(
-    const triton_set& set, CUstream stream, const program_grid& programs, void* const* arguments,
-    int device, const triton_variant*& variant, cuda_result& launched) {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE bool launch_plainly(const triton_set& set, CUstream stream,
+                                                             const program_grid& programs,
+                                                             void* const* arguments, int device,
+                                                             const triton_variant*& variant,
+                                                             cuda_result& launched) {
   const driver_table& cuda = driver();
   stream_context context(cuda);
-  if (context.enter(stream).failed()) [[unlikely]] return false;
+  if (context.enter(stream).failed()) [[unlikely]]
+    return false;
   std::uint32_t capability = 0;
   if (set.has_several_targets) [[unlikely]] {
     const std::uint32_t* known = set.capabilities.find(context.id());
@@ -58,7 +61,8 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE bool launch_plainly(
     capability = *known;
   }
   variant = first_satisfied(set, capability, arguments);
-  if (variant == nullptr || !variant->is_plain) [[unlikely]] return false;
+  if (variant == nullptr || !variant->is_plain) [[unlikely]]
+    return false;
   const config_data& shape = variant->shape;
   const placement* placed = variant->placements.find(context.id());
   if (placed == nullptr || (placed->device.ordinal != device && device != any_device) ||
@@ -78,14 +82,15 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE bool launch_plainly(
 }
 
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status run_usually(const triton_set& set, stream on,
-                                              const program_grid& programs, void** arguments,
-                                              int device, std::source_location where) {
+                                                                const program_grid& programs,
+                                                                void** arguments, int device,
+                                                                std::source_location where) {
   const triton_variant* variant = nullptr;
   cuda_result launched;
   if (device != not_plain && set.has_plain && stream_access::any_sink(on) == nullptr &&
       is_plain_grid(programs) &&
-      launch_plainly(set, stream_access::handle(on), programs, arguments, device, variant, launched))
-      [[likely]] {
+      launch_plainly(set, stream_access::handle(on), programs, arguments, device, variant,
+                     launched)) [[likely]] {
     return launched.failed() ? cuda_failure({variant->asked_name, where}, launched) : status();
   }
   return run_triton(set, on, programs, arguments, where);

@@ -41,7 +41,8 @@ inline cuda_result supply_tensors(const kernel_call& made, const triton_variant&
   for (const triton_source& source : variant.abi.sources) {
     void*& parameter = *next++;
     if (source.from < triton_source::tensor_map) continue;
-    auto& tensor = *static_cast<tensor_argument*>(made.arguments[variant.argument_of[source.index]]);
+    auto& tensor =
+        *static_cast<tensor_argument*>(made.arguments[variant.argument_of[source.index]]);
     // The driver reads the low half of an extent where the kernel takes 32 bits.
     if (source.from == triton_source::extent) parameter = &tensor.extents[source.axis];
     if (source.from == triton_source::stride) parameter = &tensor.strides[source.axis];

@@ -59,7 +59,8 @@ inline cuda_result encode_tensor_map(const driver_table& cuda, const tensor_argu
     const std::uint32_t axis = format.rank - 1 - to;
     const bool is_stepped = stride_matters(tensor, static_cast<int>(axis));
     extents[to] = static_cast<cuuint64_t>(tensor.extents[axis]);
-    strides[to] = is_stepped ? static_cast<cuuint64_t>(tensor.strides[axis] * tensor.element_size) : 16;
+    strides[to] =
+        is_stepped ? static_cast<cuuint64_t>(tensor.strides[axis] * tensor.element_size) : 16;
     box[to] = format.box[axis];
   }
   if (format.fp4_padded) extents[0] *= 2;

@@ -12,7 +12,8 @@ CUfunction bare_function(const char* cubin, const char* name) {
   cudaLibrary_t library = nullptr;
   cudaKernel_t kernel = nullptr;
   CUfunction function = nullptr;
-  cudaLibraryLoadFromFile(&library, fixture(cubin).c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0);
+  cudaLibraryLoadFromFile(&library, fixture(cubin).c_str(), nullptr, nullptr, 0, nullptr, nullptr,
+                          0);
   cudaLibraryGetKernel(&kernel, library, name);
   if (gantry::detail::driver().kernel_function(&function, kernel).failed()) std::abort();
   return function;
@@ -53,7 +54,8 @@ void with_shared_memory(cudaStream_t stream, const std::function<void()>& settle
   CUfunction function =
       bare_function("3.6.0/bias_transpose_large/bias_transpose.cubin", "bias_transpose");
   void* pointers[] = {src.data(), bias.data(), dst.data(), nullptr};
-  void* values[] = {&pointers[0], &pointers[1], &pointers[2], &side, &side, &pointers[3], &pointers[3]};
+  void* values[] = {&pointers[0], &pointers[1], &pointers[2], &side,
+                    &side,        &pointers[3], &pointers[3]};
   const CUlaunchConfig bare = {1, 1, 1, 128, 1, 1, 8192, stream, nullptr, 0};
   compare("bias_transpose: three pointers, two integers and shared memory",
           {{"cuLaunchKernelEx, unchecked", [&] { bare_launch(bare, function, values); }},

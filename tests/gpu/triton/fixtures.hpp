@@ -11,7 +11,9 @@ namespace gantry_test {
 namespace {
 
 void run_negate(const fs::path& entry, cudaStream_t on) {
-  const int n = entry.filename() == "negate_n1" ? 1 : entry.filename() == "negate_n16" ? 4992 : 5003;
+  const int n = entry.filename() == "negate_n1"    ? 1
+                : entry.filename() == "negate_n16" ? 4992
+                                                   : 5003;
   const auto src = patterned<__half>(n);
   gantry::device_buffer<__half> dst(n);
   load<kernels::negate>(entry)(on, gantry::cover(n, 1024), src, dst, n);
@@ -24,9 +26,11 @@ void run_bias_transpose(const fs::path& entry, cudaStream_t on) {
   const auto src = patterned<bfloat>(rows * cols);
   const auto bias = patterned<float>(cols);
   gantry::device_buffer<bfloat> dst(rows * cols);
-  load<kernels::bias_transpose>(entry)(on, gantry::cover({rows, cols}, {tile, tile}), src, bias, dst,
-                                       rows, cols);
-  CHECK(wrong_in(dst, [](int i) { return pattern(i % rows * cols + i / rows) + pattern(i / rows); }) == 0);
+  load<kernels::bias_transpose>(entry)(on, gantry::cover({rows, cols}, {tile, tile}), src, bias,
+                                       dst, rows, cols);
+  CHECK(wrong_in(dst, [](int i) {
+          return pattern(i % rows * cols + i / rows) + pattern(i / rows);
+        }) == 0);
 }
 
 template <class T, bool Transposed>
@@ -38,7 +42,8 @@ void run_matmul(const fs::path& entry, cudaStream_t on) {
   const gantry::status outcome =
       load<kernels::matmul<T>>(entry).try_call(on, gantry::grid(2, 2), lhs, rhs, product, m, n, k);
   if (entry.filename() == "matmul_sm80") {
-    return check_refused(outcome, gantry::errc::wrong_architecture, "sm_80, but the device is sm_90");
+    return check_refused(outcome, gantry::errc::wrong_architecture,
+                         "sm_80, but the device is sm_90");
   }
   check_ok(outcome);
   const auto expected = [](int i) {
@@ -118,7 +123,8 @@ void run_host_desc(const fs::path& entry, cudaStream_t on) {
       on, gantry::grid(4, 3), gantry::tensor_view<const float, 2>(src.data(), {100, 72}, {80, 1}),
       gantry::tensor_view<float, 2>(dst.data(), {100, 72}), 0.5);
   if (entry.filename() == "host_desc_sm80") {
-    return check_refused(outcome, gantry::errc::wrong_architecture, "sm_80, but the device is sm_90");
+    return check_refused(outcome, gantry::errc::wrong_architecture,
+                         "sm_80, but the device is sm_90");
   }
   check_ok(outcome);
   CHECK(wrong_in(dst, [](int i) { return pattern(i / 72 * 80 + i % 72) + 0.5F; }) == 0);

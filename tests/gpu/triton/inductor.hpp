@@ -14,7 +14,8 @@ template <class T>
 std::vector<T> saved(const fs::path& file) {
   std::vector<T> values(fs::file_size(file) / sizeof(T));
   std::ifstream(file, std::ios::binary)
-      .read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(fs::file_size(file)));
+      .read(reinterpret_cast<char*>(values.data()),
+            static_cast<std::streamsize>(fs::file_size(file)));
   return values;
 }
 

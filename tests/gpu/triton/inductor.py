@@ -1,4 +1,4 @@
-"""Has torch.compile make a kernel, and saves its cache entry's path, its inputs and PyTorch's result.
+"""Has torch.compile make a kernel, and saves its cache key, its inputs and the right result.
 
 Writes into the folder that INDUCTOR_FOLDER names. Exits with 78 if PyTorch cannot do it here.
 """

@@ -36,7 +36,8 @@ TEST_CASE_FIXTURE(with_stream, "a misaligned view falls back instead of faulting
     for (const int n : {1, 4000, 4001}) {
       auto dst = to_device(std::vector<__half>(4100, __half(9.0F)));
       negate(on, gantry::cover(n, 1024), src.data() + first, dst.data() + first, n);
-      CHECK(wrong_in(dst, [&](int i) { return i >= first && i < first + n ? -pattern(i) : 9; }) == 0);
+      CHECK(wrong_in(dst, [&](int i) { return i >= first && i < first + n ? -pattern(i) : 9; }) ==
+            0);
     }
   }
 }

@@ -34,7 +34,8 @@ int wrong_in(const gantry::device_buffer<T>& device, Expected expected) {
   int index = 0;
   int wrong = 0;
   for (const T& each : to_host(device)) {
-    wrong += static_cast<float>(each) != static_cast<float>(static_cast<T>(expected(index++))) ? 1 : 0;
+    wrong +=
+        static_cast<float>(each) != static_cast<float>(static_cast<T>(expected(index++))) ? 1 : 0;
   }
   return wrong;
 }

@@ -19,7 +19,8 @@ TEST_CASE("a signature is compared with the IR's types") {
   check_ok(try_load<void(__half*, __half*, unsigned)>(entry));
   check_refused(try_load<void(kernels::bfloat*, __half*, int)>(entry), errc::signature_mismatch,
                 "argument 1 is declared as __nv_bfloat16* (8 bytes), but the code takes __half*");
-  check_refused(try_load<void(__half*, __half*, float)>(entry), errc::signature_mismatch, "argument 3");
+  check_refused(try_load<void(__half*, __half*, float)>(entry), errc::signature_mismatch,
+                "argument 3");
   check_refused(try_load<void(__half*, __half*, int, int)>(entry), errc::signature_mismatch,
                 "Triton drops constexpr arguments");
   check_ok(try_load<void(CUtensorMap, float*)>(fixture("3.2.0/own_map")));
@@ -29,11 +30,13 @@ TEST_CASE("a signature is compared with the IR's types") {
   check_refused(try_load<swapped>(entry), errc::signature_mismatch, "changed places");
 }
 
-TEST_CASE_FIXTURE(gantry::recorder, "the launcher supplies the block, shared memory and attributes") {
+TEST_CASE_FIXTURE(gantry::recorder,
+                  "the launcher supplies the block, shared memory and attributes") {
   auto* matrix = somewhere<kernels::bfloat>();
-  load<kernels::matmul<kernels::bfloat>>(fixture("3.6.0/matmul"))(stream(), gantry::grid(2, 3), matrix,
-                                                                   matrix, matrix, 5, 16, 32);
-  load<kernels::cluster2>(fixture("3.1.0/cluster2"))(stream(), 5, somewhere<int>(), somewhere<int>(), 9);
+  load<kernels::matmul<kernels::bfloat>>(fixture("3.6.0/matmul"))(
+      stream(), gantry::grid(2, 3), matrix, matrix, matrix, 5, 16, 32);
+  load<kernels::cluster2>(fixture("3.1.0/cluster2"))(stream(), 5, somewhere<int>(),
+                                                     somewhere<int>(), 9);
   load<kernels::negate>(fixture("3.6.0/negate_flags"))(stream(), dim3(2), halves, halves, 9);
   REQUIRE(launches().size() == 3);
   CHECK(launches()[0].kernel() == "matmul");
@@ -51,11 +54,13 @@ TEST_CASE_FIXTURE(gantry::recorder, "cover serves as a grid, and a real block is
   const auto negate = load<kernels::negate>(fixture("3.6.0/negate"));
   negate(stream(), gantry::cover(5000, 1024), halves, halves, 5000);
   negate(stream(), gantry::cover(0, 1024), halves + 1, halves, 0);
-  for (const gantry::config& more : {gantry::config(5, 128), gantry::cover(9, 1024).shared_bytes(8),
-                                     gantry::cover(9, 0)}) {
-    check_refused(negate.try_call(stream(), more, halves, halves, 9), errc::invalid_block, "a grid alone");
+  for (const gantry::config& more :
+       {gantry::config(5, 128), gantry::cover(9, 1024).shared_bytes(8), gantry::cover(9, 0)}) {
+    check_refused(negate.try_call(stream(), more, halves, halves, 9), errc::invalid_block,
+                  "a grid alone");
   }
-  check_refused(negate.try_call(stream(), {1, 65536}, halves, halves, 9), errc::invalid_grid, "on y");
+  check_refused(negate.try_call(stream(), {1, 65536}, halves, halves, 9), errc::invalid_grid,
+                "on y");
   REQUIRE(launches().size() == 1);
   CHECK(launches()[0].config().grid().x == 5);
   CHECK(launches()[0].config().block().x == 128);
@@ -85,7 +90,8 @@ TEST_CASE_FIXTURE(gantry::recorder, "B8: a folded argument takes no other value"
   check_refused(optional.try_call(stream(), 1, floats, floats, floats, 0, 9), errc::invalid_value,
                 "'extra' is a buffer, but the kernel was compiled for None");
   const auto needed = load<kernels::optional>(fixture("3.9.0/optional_extra"));
-  check_refused(needed.try_call(stream(), 1, floats, nullptr, floats, 0, 9), errc::null_pointer, "'extra'");
+  check_refused(needed.try_call(stream(), 1, floats, nullptr, floats, 0, 9), errc::null_pointer,
+                "'extra'");
 }
 
 TEST_CASE("B8: which argument was folded is never guessed") {
@@ -115,7 +121,8 @@ TEST_CASE_FIXTURE(gantry::recorder, "a call takes the most specialised code that
   check_refused(aligned.try_call(stream(), 1, halves + 1, halves, 7), errc::misaligned, "'src'");
 }
 
-TEST_CASE_FIXTURE(gantry::recorder, "a tensor descriptor's layout and the scratch size are checked") {
+TEST_CASE_FIXTURE(gantry::recorder,
+                  "a tensor descriptor's layout and the scratch size are checked") {
   using view = gantry::tensor_view<float, 2>;
   const auto add = load<kernels::host_desc>(fixture("3.6.0/host_desc"));
   const view good(floats, {9, 6}, {8, 1});
@@ -130,7 +137,8 @@ TEST_CASE_FIXTURE(gantry::recorder, "a tensor descriptor's layout and the scratc
 
   const auto scratchy = load<kernels::device_desc>(fixture("3.6.0/device_desc"));
   check_ok(scratchy.try_call(stream(), (1 << 23) - 1, floats, floats, 1, 16));
-  check_refused(scratchy.try_call(stream(), 1 << 23, floats, floats, 1, 16), errc::invalid_grid, "2 GiB");
+  check_refused(scratchy.try_call(stream(), 1 << 23, floats, floats, 1, 16), errc::invalid_grid,
+                "2 GiB");
 }
 
 TEST_CASE_FIXTURE(gantry::recorder, "B9: a sealed description binds only with its own code") {

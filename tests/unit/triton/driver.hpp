@@ -35,14 +35,15 @@ struct triton_driver : fake_loader {
   static int succeed(fake_driver&, Arguments...) {
     return 0;
   }
-  static int allocate_scratch(fake_driver& gpu, CUdeviceptr* out, std::size_t size, CUmemoryPool, CUstream) {
+  static int allocate_scratch(fake_driver& gpu, CUdeviceptr* out, std::size_t size, CUmemoryPool,
+                              CUstream) {
     static_cast<triton_driver&>(gpu).scratch_size = size;
     *out = 0x7010;
     return 0;
   }
-  static int encode(fake_driver& gpu, CUtensorMap* map, CUtensorMapDataType, cuuint32_t, void* address,
-                    const cuuint64_t* extents, const cuuint64_t* strides, const cuuint32_t*,
-                    const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
+  static int encode(fake_driver& gpu, CUtensorMap* map, CUtensorMapDataType, cuuint32_t,
+                    void* address, const cuuint64_t* extents, const cuuint64_t* strides,
+                    const cuuint32_t*, const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
                     CUtensorMapL2promotion, CUtensorMapFloatOOBfill) {
     static_cast<triton_driver&>(gpu).encoded = {extents[0], extents[1], strides[0]};
     *map = {{reinterpret_cast<std::uintptr_t>(address)}};
@@ -56,7 +57,8 @@ std::uint64_t bits(const void* address) { return reinterpret_cast<std::uintptr_t
 
 }  // namespace
 
-TEST_CASE_FIXTURE(triton_driver, "B7, B8: hidden pointers are added, and a folded argument is not passed") {
+TEST_CASE_FIXTURE(triton_driver,
+                  "B7, B8: hidden pointers are added, and a folded argument is not passed") {
   expect("strided", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);
   const auto strided = gantry::triton::load<kernels::unit_source>(fixture("3.6.0/strided"));
@@ -71,22 +73,27 @@ TEST_CASE_FIXTURE(triton_driver, "B7: scratch is aligned, never null, and freed 
   expect("device_desc", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);
   const auto kernel = gantry::triton::load<kernels::device_desc>(fixture("3.6.0/device_desc"));
-  check_refused(kernel.try_call(stream(), 1, data, data, 4, 15), errc::invalid_value, "multiple of 16");
+  check_refused(kernel.try_call(stream(), 1, data, data, 4, 15), errc::invalid_value,
+                "multiple of 16");
   CHECK(count("cuMemAllocFromPoolAsync") == 0);
 
   kernel(stream(), gantry::grid(2, 3), data, data, 4, 16);
   CHECK(received == words{bits(data), bits(data), 4, 16, 0x7080, 0});
   CHECK(0x7010 + scratch_size >= 0x7080 + 6 * 256);
-  const auto position = [&](const char* name) { return std::find(calls.begin(), calls.end(), name); };
+  const auto position = [&](const char* name) {
+    return std::find(calls.begin(), calls.end(), name);
+  };
   CHECK(position("cuLaunchKernelEx") < position("cuMemFreeAsync"));
   CHECK(count("cuMemFreeAsync") == 1);
 
   table.allocate_in_order.function = [](auto...) { return CUDA_ERROR_OUT_OF_MEMORY; };
-  check_refused(kernel.try_call(stream(), 1, data, data, 4, 16), errc::cuda_failure, "cuMemAllocFromPoolAsync");
+  check_refused(kernel.try_call(stream(), 1, data, data, 4, 16), errc::cuda_failure,
+                "cuMemAllocFromPoolAsync");
   CHECK(launches.size() == 1);
 }
 
-TEST_CASE_FIXTURE(triton_driver, "each device gets its own code, and its own form of a descriptor") {
+TEST_CASE_FIXTURE(triton_driver,
+                  "each device gets its own code, and its own form of a descriptor") {
   const auto kernel = gantry::triton::load<kernels::host_desc>(
       {fixture("3.6.0/host_desc"), fixture("3.9.0/host_desc_sm80")});
   const auto run_on = [&](int device) {
@@ -101,22 +108,26 @@ TEST_CASE_FIXTURE(triton_driver, "each device gets its own code, and its own for
 
   expect("host_desc", {8, 8, 8, 8, 8, 1, 1, 4, 4, 8, 8, 8, 8, 8, 8, 8, 1, 1, 4, 4, 8, 8, 4, 8, 8});
   base = run_on(1);
-  CHECK(received == words{base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, 0, 0, 0});
+  CHECK(received ==
+        words{base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, 0, 0, 0});
 }
 
 TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full path does") {
-  using narrowed = gantry::signature<gantry::in<"src", __half, gantry::shape<"n">>,
-                                     gantry::out<"dst", __half, gantry::aligned<4>>,
-                                     gantry::scalar<"n", int, gantry::in_range<0, 40>, gantry::multiple_of<3>>>;
-  const auto negate = gantry::triton::load<narrowed>({fixture("3.6.0/negate"), fixture("3.9.0/negate_n16"),
-                                                      fixture("3.9.0/negate_any")});
+  using narrowed =
+      gantry::signature<gantry::in<"src", __half, gantry::shape<"n">>,
+                        gantry::out<"dst", __half, gantry::aligned<4>>,
+                        gantry::scalar<"n", int, gantry::in_range<0, 40>, gantry::multiple_of<3>>>;
+  const auto negate = gantry::triton::load<narrowed>(
+      {fixture("3.6.0/negate"), fixture("3.9.0/negate_n16"), fixture("3.9.0/negate_any")});
   expect("negate", {8, 8, 4, 8, 8});
-  __half* near = allocate<__half>(64);
-  __half* const addresses[] = {near, near + 1, near + 2, near + 56, allocate<__half>(64, 1), somewhere<__half>(), nullptr};
+  auto* near = allocate<__half>(64);
+  __half* const addresses[] = {
+      near, near + 1, near + 2, near + 56, allocate<__half>(64, 1), somewhere<__half>(), nullptr};
   const auto outcome = [&](const gantry::status& launched) {
     if (!launched.ok()) return std::pair(launched.code(), words{});
     const CUlaunchConfig& config = launches.back().config;
-    received.insert(received.end(), {config.gridDimX, config.gridDimY, config.blockDimX, config.sharedMemBytes});
+    received.insert(received.end(),
+                    {config.gridDimX, config.gridDimY, config.blockDimX, config.sharedMemBytes});
     return std::pair(errc::ok, std::exchange(received, {}));
   };
   cudaStream_t on = stream();
@@ -125,7 +136,8 @@ TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full 
       for (const std::int64_t n : {0LL, 9LL, 10LL, 42LL, -3LL, (1LL << 32) + 9}) {
         using namespace gantry::detail;
         const gantry::device_ptr<__half> src(from), dst(to);
-        number_argument number = make_number(bits_of(n), format_of<std::int64_t>(), format_of<int>());
+        number_argument number =
+            make_number(bits_of(n), format_of<std::int64_t>(), format_of<int>());
         buffer_argument buffers[] = {argument_of(src), argument_of(dst)};
         void* arguments[] = {&buffers[0], &buffers[1], &number};
         const auto full = outcome(run_triton(set_of(negate), on, {2, 3}, arguments, {}));
@@ -135,13 +147,14 @@ TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full 
   }
   CHECK(launches.size() > 20);
   check_refused(negate.try_call(on, {1, 65536}, near, near, 9), errc::invalid_grid, "on y");
-  check_refused(negate.try_call(on, gantry::config(1, 32), near, near, 9), errc::invalid_block, "a grid alone");
+  check_refused(negate.try_call(on, gantry::config(1, 32), near, near, 9), errc::invalid_block,
+                "a grid alone");
   table.launch.function = [](auto...) { return CUDA_ERROR_LAUNCH_FAILED; };
   check_refused(negate.try_call(on, 1, near, near, 9), errc::earlier_fault, "gantry: negate: ");
 }
 
 TEST_CASE_FIXTURE(triton_driver, "code for another architecture is refused, naming both") {
-  __half* data = allocate<__half>(8, 1);
+  auto* data = allocate<__half>(8, 1);
   const auto negate = gantry::triton::load<kernels::negate>(fixture("3.6.0/negate"));
   check_refused(negate.try_call(stream(1), 1, data, data, 8), errc::wrong_architecture,
                 "has code for sm_90a, but the device is sm_80");

@@ -22,7 +22,8 @@ TEST_CASE("an entry is named by its folder or by any of its files") {
   }
   check_refused(try_load<kernels::negate>(fixture("3.6.0")), errc::unreadable_file,
                 "holds no Triton kernel");
-  check_refused(try_load<kernels::negate>("no/such entry"), errc::unreadable_file, "'no/such entry'");
+  check_refused(try_load<kernels::negate>("no/such entry"), errc::unreadable_file,
+                "'no/such entry'");
   check_refused(try_load<kernels::negate>(std::vector<std::string>()), errc::invalid_value,
                 "needs a specialisation");
 
@@ -39,7 +40,8 @@ TEST_CASE("CRLF, a BOM, and reordered or unknown keys change nothing") {
   nlohmann::json sorted = nlohmann::json::parse(copy.read("host_desc.json"));
   sorted["a key from the future"] = {{"shared", 1}, {"name", {nullptr, 2.5}}};
   copy.write("host_desc.json", "\xef\xbb\xbf" + replaced(sorted.dump(1, '\t'), "\n", "\r\n"));
-  copy.write("host_desc.ttir", "\xef\xbb\xbf" + replaced(copy.read("host_desc.ttir"), "\n", "\r\n"));
+  copy.write("host_desc.ttir",
+             "\xef\xbb\xbf" + replaced(copy.read("host_desc.ttir"), "\n", "\r\n"));
   copy.edit("host_desc.json", "2.5", "-Infinity");
   CHECK(seal_of(copy.folder) == seal_of(fixture("3.6.0/host_desc")));
 
@@ -76,14 +78,15 @@ TEST_CASE("what is not understood, or contradicts the cubin, is refused") {
   const struct {
     const char *file, *old, *with, *words;
   } edits[] = {
-      {"negate.json", "\"shared\"", "\"sharde\"", "lacks 'shared'"},
-      {"negate.json", "\"shared\": 0", "\"shared\": -1", "'shared' is no whole number"},
-      {"negate.json", "\"launch_pdl\": false", "\"launch_pdl\": \"no\"", "is no boolean"},
-      {"negate.json", "\"backend\": \"cuda\"", "\"backend\": \"hip\"", "backend 'hip'"},
-      {"negate.json", "_mode\": \"\"", "_mode\": \"gsan\"", "instrumented by gsan"},
-      {"negate.json", "\"num_warps\": 4", "\"num_warps\": 8", "runs 128 threads, but the metadata says 256"},
-      {"negate.json", "\"num_warps\": 4", "\"num_warps\": 0", "asks for 0 warps"},
-      {"negate.json", "\"arch\": 90", "\"arch\": 80", "for sm_90a, but the metadata says sm_80"},
+      {"negate.json", R"("shared")", R"("sharde")", "lacks 'shared'"},
+      {"negate.json", R"("shared": 0)", R"("shared": -1)", "'shared' is no whole number"},
+      {"negate.json", R"("launch_pdl": false)", R"("launch_pdl": "no")", "is no boolean"},
+      {"negate.json", R"("backend": "cuda")", R"("backend": "hip")", "backend 'hip'"},
+      {"negate.json", R"(_mode": "")", R"(_mode": "gsan")", "instrumented by gsan"},
+      {"negate.json", R"("num_warps": 4)", R"("num_warps": 8)",
+       "runs 128 threads, but the metadata says 256"},
+      {"negate.json", R"("num_warps": 4)", R"("num_warps": 0)", "asks for 0 warps"},
+      {"negate.json", R"("arch": 90)", R"("arch": 80)", "for sm_90a, but the metadata says sm_80"},
       {"negate.json", "profile_scratch_size", "other", "has 4 parameters, but the code takes 5"},
       {"negate.ttir", "@negate", "@other", "the IR is that of 'other'"},
       {"negate.ttir", "%n: i32", "%n: i64", "but the code takes 4 bytes"},

@@ -54,7 +54,9 @@ struct copied_entry {
   void edit(const fs::path& name, std::string_view old, std::string_view with) const {
     write(name, replaced(read(name), old, with));
   }
-  void take(const fs::path& name, const char* from) const { write(name, read_file(fixture(from) / name)); }
+  void take(const fs::path& name, const char* from) const {
+    write(name, read_file(fixture(from) / name));
+  }
   gantry::status status() const {
     gantry::detail::triton_entry entry;
     return gantry::detail::read_triton_entry(folder, entry);
