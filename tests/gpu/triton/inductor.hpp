@@ -28,7 +28,8 @@ TEST_CASE_FIXTURE(with_stream, "a kernel from Inductor's cache matches PyTorch")
   // The paths travel in the environment, so that the shell never reads them.
   setenv("INDUCTOR_FOLDER", name.c_str(), 1);
   setenv("INDUCTOR_SCRIPT", INDUCTOR_SCRIPT, 0);
-  const int waited = std::system("python3 \"$INDUCTOR_SCRIPT\"");  // NOLINT(cert-env33-c)
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  const int waited = std::system("python3 \"$INDUCTOR_SCRIPT\"");
   if (WEXITSTATUS(waited) == 78 || WEXITSTATUS(waited) == 127) {
     fs::remove_all(folder);
     return skip("needs python3 with PyTorch and Triton");
