@@ -32,6 +32,7 @@ function(add_header_test header)
     endif()
     get_target_property(folders gantry_deps::${dependency} INTERFACE_INCLUDE_DIRECTORIES)
     # Naming /usr/include would break the standard library's #include_next.
+    list(TRANSFORM folders REPLACE "/$" "")
     list(REMOVE_ITEM folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
     foreach(folder IN LISTS folders)
       list(APPEND includes -isystem "${folder}")
