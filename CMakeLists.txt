@@ -31,6 +31,9 @@ _gantry_require_cuda20(gantry)
 
 if(GANTRY_BUILD_TOOL)
   add_subdirectory(cmake/tool)
+else()
+  # The functions that run the program add it when they are first called.
+  set_target_properties(gantry PROPERTIES GANTRY_TOOL_ON_DEMAND TRUE)
 endif()
 if(GANTRY_INSTALL)
   include(cmake/install.cmake)

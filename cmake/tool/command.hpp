@@ -13,6 +13,7 @@ enum exit_code { success = 0, failure = 1, bad_usage = 2 };
 /// The words after the subcommand's name.
 using arguments = std::span<const char* const>;
 
+exit_code bind(arguments words);
 exit_code inspect(arguments words);
 
 /// Names come from files that nobody vouches for, so none of their bytes may steer a terminal.

@@ -14,6 +14,7 @@ using namespace gantry::detail;
 struct triton_facts {
   gantry::triton::description kernel;
   std::string version;
+  std::string cubin;
 };
 
 /// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin that has both beside

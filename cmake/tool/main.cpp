@@ -14,6 +14,7 @@ struct command {
 };
 
 constexpr command commands[] = {
+    {"bind", "write a header that embeds kernels, with their descriptors and launchers", bind},
     {"inspect", "print the kernels and exports of a compiled file, with their parameters", inspect},
 };
 

@@ -20,7 +20,7 @@ gantry::status read_triton(const std::string& path, compiled_file& file, triton_
   triton_entry entry;
   gantry::status outcome = read_triton_entry(path, entry);
   if (!outcome.ok()) return outcome;
-  facts = {entry.kernel, entry.version};
+  facts = {entry.kernel, entry.version, entry.cubin};
   file = entry.code;
   file.images[0].entry_count = 1;
   file.entries.resize(1);

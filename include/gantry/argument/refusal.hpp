@@ -72,6 +72,9 @@ void refuse_call(wrong_argument<Argument, Parameter, Given, Why>) {
                 "gantry: bool and enums match only themselves; cast the value if you mean it");
   static_assert(Why != verdict::other_type,
                 "gantry: this argument does not convert to the parameter's type without loss");
+  static_assert(Why != verdict::other_size,
+                "gantry: nothing is converted for an untyped parameter; pass a value of exactly "
+                "its size and kind");
   static_assert(Why != verdict::not_copyable,
                 "gantry: this type is not trivially copyable, so it may own host memory; if its "
                 "bytes are valid on the device, specialise gantry::passable_by_value");

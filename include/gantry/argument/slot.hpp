@@ -122,7 +122,9 @@ class host_slot {
 template <class Parameter>
 consteval auto choose_slot() {
   using type = typename Parameter::type;
-  if constexpr (is_buffer(Parameter::what)) {
+  if constexpr (has_own_slot<Parameter>) {
+    return std::type_identity<typename Parameter::detail_slot>{};
+  } else if constexpr (is_buffer(Parameter::what)) {
     return std::type_identity<buffer_slot<Parameter>>{};
   } else if constexpr (Parameter::what == role::host) {
     return std::type_identity<host_slot<Parameter>>{};

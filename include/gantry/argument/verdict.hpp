@@ -17,6 +17,7 @@ enum class verdict {
   not_a_number,
   only_itself,
   other_type,
+  other_size,
   not_copyable,
   integer_for_pointer,
   array_for_pointer,
@@ -155,6 +156,10 @@ consteval verdict judge_value() {
   }
 }
 
+/// A parameter that judges and converts its arguments itself, as an untyped one does.
+template <class Parameter>
+concept has_own_slot = requires { typename Parameter::detail_slot; };
+
 /// `Given` is no reference, and keeps its const.
 template <class Parameter, class Given>
 consteval verdict judge() {
@@ -162,6 +167,8 @@ consteval verdict judge() {
     if (Given::name() != Parameter::name() || Given::name().empty()) return verdict::other_name;
     using inner = decltype((std::declval<Given&>().value));
     return judge<Parameter, std::remove_reference_t<inner>>();
+  } else if constexpr (has_own_slot<Parameter>) {
+    return Parameter::template detail_judge<Given>();
   } else if constexpr (is_buffer(Parameter::what)) {
     return judge_buffer<Parameter, Given>();
   } else if constexpr (Parameter::what == role::host) {

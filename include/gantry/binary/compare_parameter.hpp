@@ -103,6 +103,9 @@ inline parameter_comparison compare_machine_kinds(const type_description& declar
 inline parameter_comparison compare_parameter(const type_description& declared,
                                               const compiled_parameter& compiled) {
   if (compiled.size != 0 && declared.size != compiled.size) return {difference::size};
+  if (declared.is_untyped) {
+    return {difference::none, compiled.size != 0 ? evidence_level::sizes : evidence_level::none};
+  }
   const compiled_type& type = compiled.type;
   if (type.spelling.empty()) return compare_machine_kinds(declared, compiled);
 

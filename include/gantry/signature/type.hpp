@@ -121,6 +121,16 @@ consteval std::uint32_t alignment_of() {
   return is_real(kind_of<T>()) ? 2 : 1;
 }
 
+/// What a callee takes where its type is not known.
+template <std::uint32_t Size>
+struct untyped_bytes {
+  unsigned char bytes[Size];
+};
+template <class T>
+GANTRY_DETAIL_LOCAL inline constexpr bool is_untyped_bytes = false;
+template <std::uint32_t Size>
+GANTRY_DETAIL_LOCAL inline constexpr bool is_untyped_bytes<untyped_bytes<Size>> = true;
+
 struct type_description {
   type_kind kind;
   bool is_const;
@@ -129,6 +139,7 @@ struct type_description {
   const type_description* pointee;  ///< null unless the kind is `pointer`
   spelling name;                    ///< read with `spelled`
   spelling equivalent_name;         ///< of the canonical type; null if this type is canonical
+  bool is_untyped = false;          ///< it stands for whichever type has its size
 };
 
 template <class T>
@@ -145,7 +156,7 @@ consteval type_description describe_type() {
   if constexpr (!std::is_same_v<canonical<T>, std::remove_cv_t<T>>)
     equivalent = spell_type<canonical<T>>;
   return {kind_of<T>(), std::is_const_v<T>, size_of<T>(), alignment_of<T>(),
-          pointee,      spell_type<T>,      equivalent};
+          pointee,      spell_type<T>,      equivalent,   is_untyped_bytes<T>};
 }
 
 }  // namespace detail

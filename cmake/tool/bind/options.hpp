@@ -1,0 +1,120 @@
+// The command line of `gantry bind`.
+#pragma once
+
+#include <vector>
+
+#include "../command.hpp"
+#include "source_text.hpp"
+
+namespace gantry_tool {
+
+inline constexpr const char* bind_help = R"(usage: gantry bind [OPTION...] FILE
+       gantry bind [OPTION...] TRITON_ENTRY...
+
+Writes a C++ header with the code of a cubin, a fatbin, PTX or a Triton cache entry, and a descriptor
+and a launcher for each kernel. Several Triton entries are specialisations of one kernel.
+
+  -o, --output FILE   replace FILE atomically, instead of printing the header
+  --namespace NAME    the namespace of the launchers; by default "kernels"
+  --kernel NAME       only the kernels of this name or symbol; may be repeated
+  --name NAME         what to call the launcher, if there is just one
+  --depfile FILE      also write the files that were read, as a Make rule
+  -h, --help          print this help
+
+for what Triton's files do not show; each takes a list such as a,b:
+  --parameters LIST   the names of all parameters, which Triton records only from 3.5
+  --unsigned LIST     the parameters whose integers are unsigned
+  --writes LIST       the buffers that the kernel writes, which then refuse const
+
+exit status: 0 on success, 1 if a file cannot be read, bound or written, 2 for wrong usage)";
+
+using word_list = std::vector<std::string>;
+
+struct bind_options {
+  word_list inputs, kernels, parameters, unsigned_parameters, writes;
+  std::string output, depfile, name;
+  std::string scope = "kernels";
+  bool wants_help = false;
+};
+
+inline word_list split(std::string_view words, std::string_view separator) {
+  word_list parts;
+  for (std::size_t end = 0; end != std::string_view::npos;) {
+    end = words.find(separator);
+    parts.emplace_back(words.substr(0, end));
+    if (end != std::string_view::npos) words.remove_prefix(end + separator.size());
+  }
+  return parts;
+}
+
+inline bool has(const word_list& words, std::string_view wanted) {
+  for (const std::string& word : words) {
+    if (word == wanted) return true;
+  }
+  return false;
+}
+
+inline defect take_bind_option(std::string_view word, arguments& rest, bind_options& chosen) {
+  if (word == "--help" || word == "-h") {
+    chosen.wants_help = true;
+    return {};
+  }
+  const struct {
+    std::string_view name;
+    std::string* single;
+    word_list* list = nullptr;
+  } options[] = {{"-o", &chosen.output},
+                 {"--output", &chosen.output},
+                 {"--namespace", &chosen.scope},
+                 {"--name", &chosen.name},
+                 {"--depfile", &chosen.depfile},
+                 {"--kernel", nullptr, &chosen.kernels},
+                 {"--parameters", nullptr, &chosen.parameters},
+                 {"--unsigned", nullptr, &chosen.unsigned_parameters},
+                 {"--writes", nullptr, &chosen.writes}};
+  for (const auto& option : options) {
+    if (option.name != word.substr(0, word.find('='))) continue;
+    std::string_view value = word.substr(option.name.size());
+    if (!consume(value, "=") && !rest.empty()) {
+      value = rest[0];
+      rest = rest.subspan(1);
+    }
+    if (value.empty()) return text({option.name, " needs a value"});
+    if (option.single != nullptr) {
+      *option.single = value;
+    } else if (option.list == &chosen.kernels) {  // A template's name has commas of its own.
+      option.list->emplace_back(value);
+    } else {
+      for (const std::string& part : split(value, ",")) option.list->push_back(part);
+    }
+    return {};
+  }
+  return text({"unknown option '", word, "'"});
+}
+
+inline defect parse_bind_options(arguments rest, bind_options& chosen) {
+  for (bool takes_options = true; !rest.empty();) {
+    const std::string_view word = rest[0];
+    rest = rest.subspan(1);
+    if (takes_options && word == "--") {
+      takes_options = false;
+    } else if (takes_options && word.starts_with('-')) {
+      if (defect found = take_bind_option(word, rest, chosen); !found.empty()) return found;
+    } else {
+      chosen.inputs.emplace_back(word);
+    }
+  }
+  if (chosen.wants_help) return {};
+  if (chosen.inputs.empty()) return "bind needs a file";
+  if (!chosen.depfile.empty() && chosen.output.empty()) return "--depfile needs --output";
+  if (!chosen.name.empty() && !is_declarable(chosen.name)) {
+    return text({"--name needs a C++ identifier that is not reserved, not '", chosen.name, "'"});
+  }
+  for (const std::string& part : split(chosen.scope, "::")) {
+    if (is_declarable(part)) continue;
+    return text({"--namespace needs a name such as app::kernels, not '", chosen.scope, "'"});
+  }
+  return {};
+}
+
+}  // namespace gantry_tool

@@ -1,0 +1,24 @@
+"""One tile of attention: softmax(scale * q @ kt) @ v."""
+
+import triton
+import triton.language as tl
+
+
+@triton.jit  # type: ignore[untyped-decorator]
+def attention(
+    q: tl.tensor,
+    kt: tl.tensor,
+    v: tl.tensor,
+    out: tl.tensor,
+    scale: tl.tensor,
+    TOKENS: tl.constexpr,
+    DEPTH: tl.constexpr,
+) -> None:
+    tokens = tl.arange(0, TOKENS)
+    depth = tl.arange(0, DEPTH)
+    tile = tokens[:, None] * DEPTH + depth[None, :]
+    keys = tl.load(kt + depth[:, None] * TOKENS + tokens[None, :])
+    scores = scale * tl.dot(tl.load(q + tile), keys)
+    weights = tl.exp(scores - tl.max(scores, 1)[:, None])
+    mixed = tl.dot(weights.to(tl.bfloat16), tl.load(v + tile))
+    tl.store(out + tile, mixed / tl.sum(weights, 1)[:, None])

@@ -1,0 +1,13 @@
+# app/ is a whole project of a user's. Here it is built against this checkout, and run as a test.
+gantry_find_dependency(triton)
+if(TARGET gantry_deps::triton)
+  file(WRITE "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gantry-config.cmake" "")
+  add_subdirectory(app)
+  target_link_libraries(triton_negate PRIVATE gantry_warnings)
+  set_target_properties(triton_negate PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  add_custom_target(example.triton_negate DEPENDS triton_negate)
+  gantry_add_gpu_run(example.triton_negate "$<TARGET_FILE:triton_negate>")
+else()
+  gantry_add_skipped_test(example.triton_negate "needs triton")
+endif()
+set_property(TEST example.triton_negate APPEND PROPERTY LABELS example)

@@ -1,0 +1,8 @@
+#include "negate.hpp"
+int main() {
+  __half* x = nullptr;
+  if (cudaMallocManaged(&x, sizeof *x) != cudaSuccess) return 77;  // no GPU
+  *x = 1.5f;
+  kernels::negate(gantry::legacy_stream, gantry::cover(1, 1024), x, x, 1);
+  return cudaDeviceSynchronize() == cudaSuccess && __half2float(*x) == -1.5f ? 0 : 1;
+}

@@ -1,0 +1,92 @@
+// All that a header from `gantry bind` relies on, besides descriptors. Users commit such headers, so
+// every release must keep accepting these names, and a `Code` with the members of each format.
+#pragma once
+
+// clang-format off
+#include <launch.hpp>
+#include <gantry/embedded/parameters.hpp>
+// clang-format on
+
+/// Marks a generated header's data, which each shared library must keep to itself.
+#define GANTRY_EMBEDDED GANTRY_DETAIL_LOCAL
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// Reports, at this call, why the binding that all calls share has failed.
+GANTRY_DETAIL_COLD inline status failed_at(const status& failed, std::source_location where) {
+  const failure& why = status_access::of(failed);
+  return fail(why.code, {why.kernel, where, why.argument, why.parameter}, {why.reason},
+              why.cuda_code);
+}
+
+/// Made at first use and never destroyed, so that static constructors and destructors may launch.
+template <class Code>
+GANTRY_DETAIL_LOCAL const result<kernel_module>& embedded_module() {
+  static const auto* const kept = new result<kernel_module>(kernel_module::try_load(
+      Code::bytes, sizeof Code::bytes - 1, Code::label, std::source_location()));
+  return *kept;
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline result<shared<bound_kernel>> bind_embedded(
+    const result<kernel_module>& module, std::string_view symbol,
+    const signature_description& signature) {
+  if (!module.ok()) return status(module);
+  const shared<bound_kernel> bound(new bound_kernel);
+  status outcome = bind_kernel(module_access::code(module.value()), symbol, signature,
+                               evidence_level::sizes, {}, *bound);
+  if (!outcome.ok()) return outcome;
+  return bound;
+}
+
+}  // namespace detail
+
+namespace embedded {
+
+/// Whether this release accepts generated headers of that format.
+constexpr bool supports_format(int format) { return format == 1; }
+
+/// The launcher of a kernel in a generated header, called as `(stream, config, arguments...)` from
+/// any thread. It is an empty constant; the first call binds it.
+/// In format 1, `Code` has a `label`, the `symbols` of its kernels, and `bytes` that end in a NUL.
+template <class Signature, evidence_level Evidence, class Code, int Index>
+class kernel
+    : public detail::call_operators<kernel<Signature, Evidence, Code, Index>, status,
+                                    detail::list<config>, detail::parameters_of<Signature>> {
+ public:
+  /// How much of the kernel's parameters the descriptor holds a call to.
+  constexpr evidence_level evidence() const { return Evidence; }
+
+  /// An ordinary launcher of the same code, bound to a signature that says more.
+  template <class Other = Signature>
+  GANTRY_DETAIL_LOCAL launcher<Other> as(
+      std::source_location where = std::source_location::current()) const {
+    return try_as<Other>(where).value();
+  }
+  template <class Other = Signature>
+  GANTRY_DETAIL_LOCAL result<launcher<Other>> try_as(
+      std::source_location where = std::source_location::current()) const {
+    const result<kernel_module>& module = detail::embedded_module<Code>();
+    if (!module.ok()) return detail::failed_at(module, where);
+    return gantry::try_bind<Other>(module.value(), Code::symbols[Index], evidence_level::sizes,
+                                   where);
+  }
+
+ private:
+  friend class kernel::call_operators;
+
+  GANTRY_DETAIL_LOCAL status run(stream on, const config& shape, void** arguments,
+                                 std::source_location where) const {
+    static_assert(detail::is_kernel_signature<Signature>());
+    const detail::signature_description& signature = detail::description_of<Signature>;
+    static const auto* const kept = new auto(
+        detail::bind_embedded(detail::embedded_module<Code>(), Code::symbols[Index], signature));
+    if (!kept->ok()) return detail::failed_at(*kept, where);
+    const detail::bound_kernel& bound = *kept->value();
+    return detail::submit({{bound, signature, arguments, where}, data_of(shape), arguments, &bound},
+                          on);
+  }
+};
+
+}  // namespace embedded
+GANTRY_DETAIL_END
