@@ -1,0 +1,27 @@
+# A user's project. Its program only preprocesses, so what is tested is the build's graph.
+cmake_minimum_required(VERSION 3.25...4.1)
+project(user LANGUAGES CXX)
+
+if(ROUTE STREQUAL "find_package")
+  find_package(gantry 0.1 REQUIRED)
+elseif(ROUTE STREQUAL "add_subdirectory")
+  add_subdirectory("${CHECKOUT}" gantry)
+else()
+  include(FetchContent)
+  FetchContent_Declare(gantry SOURCE_DIR "${CHECKOUT}")
+  FetchContent_MakeAvailable(gantry)
+endif()
+if(TARGET gantry_tool)
+  message(FATAL_ERROR "the gantry program was added before anything asked for it")
+endif()
+
+add_library(user OBJECT user.cpp)
+target_compile_options(user PRIVATE -E)
+if(DEFINED BLOCK)
+  gantry_add_triton_kernel(user SOURCE shift.py HEADER first.hpp ARCHITECTURES 80 90a-real WARPS 2
+    TYPES data=*u8:16 n=i32 CONSTANTS BLOCK=${BLOCK})
+else()
+  gantry_add_kernels(embedded FILES "my kernels.ptx" HEADER first.hpp NAMESPACE ${SCOPE})
+  gantry_add_kernels(embedded FILES "cache entry")
+  target_link_libraries(user PRIVATE embedded)
+endif()

@@ -1,0 +1,3 @@
+import triton.language as tl
+
+AMOUNT = tl.constexpr(1)

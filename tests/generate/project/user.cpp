@@ -1,0 +1,3 @@
+#if __has_include("first.hpp")
+#include "first.hpp"
+#endif
