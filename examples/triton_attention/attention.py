@@ -12,12 +12,12 @@ def attention(
     out: tl.tensor,
     scale: tl.tensor,
     TOKENS: tl.constexpr,
-    DEPTH: tl.constexpr,
+    CHANNELS: tl.constexpr,
 ) -> None:
     tokens = tl.arange(0, TOKENS)
-    depth = tl.arange(0, DEPTH)
-    tile = tokens[:, None] * DEPTH + depth[None, :]
-    keys = tl.load(kt + depth[:, None] * TOKENS + tokens[None, :])
+    channels = tl.arange(0, CHANNELS)
+    tile = tokens[:, None] * CHANNELS + channels[None, :]
+    keys = tl.load(kt + channels[:, None] * TOKENS + tokens[None, :])
     scores = scale * tl.dot(tl.load(q + tile), keys)
     weights = tl.exp(scores - tl.max(scores, 1)[:, None])
     mixed = tl.dot(weights.to(tl.bfloat16), tl.load(v + tile))

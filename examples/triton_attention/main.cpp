@@ -6,19 +6,19 @@
 
 #include "attention.hpp"
 
-constexpr std::size_t tokens = 64, depth = 128;
+constexpr std::size_t tokens = 64, channels = 128;
 using bf16 = __nv_bfloat16;
 using matrix = std::vector<bf16>;
 
 // The generated descriptor has the types. This one adds the shapes, which Triton does not record.
-using fixed_shapes = gantry::signature<gantry::in<"q", bf16, gantry::shape<tokens, depth>>,
-                                       gantry::in<"kt", bf16, gantry::shape<depth, tokens>>,
-                                       gantry::in<"v", bf16, gantry::shape<tokens, depth>>,
-                                       gantry::out<"out", float, gantry::shape<tokens, depth>>,
+using fixed_shapes = gantry::signature<gantry::in<"q", bf16, gantry::shape<tokens, channels>>,
+                                       gantry::in<"kt", bf16, gantry::shape<channels, tokens>>,
+                                       gantry::in<"v", bf16, gantry::shape<tokens, channels>>,
+                                       gantry::out<"out", float, gantry::shape<tokens, channels>>,
                                        gantry::scalar<"scale", float>>;
 
 static matrix noise(unsigned state) {
-  matrix values(tokens * depth);
+  matrix values(tokens * channels);
   for (bf16& value : values) {
     state = state * 1664525U + 1013904223U;
     value = static_cast<float>(state >> 16) / 16384.0f - 2.0f;
@@ -34,21 +34,21 @@ static gantry::device_buffer<bf16> to_device(const matrix& host) {
 
 static std::vector<float> reference(const matrix& q, const matrix& kt, const matrix& v,
                                     float scale) {
-  std::vector<float> out(tokens * depth);
+  std::vector<float> out(tokens * channels);
   for (std::size_t row = 0; row < tokens; ++row) {
     float total = 0;
     for (std::size_t key = 0; key < tokens; ++key) {
       float score = 0;
-      for (std::size_t d = 0; d < depth; ++d) {
-        score += __bfloat162float(q[row * depth + d]) * __bfloat162float(kt[d * tokens + key]);
+      for (std::size_t d = 0; d < channels; ++d) {
+        score += __bfloat162float(q[row * channels + d]) * __bfloat162float(kt[d * tokens + key]);
       }
       const float weight = std::exp(scale * score);
       total += weight;
-      for (std::size_t d = 0; d < depth; ++d) {
-        out[row * depth + d] += weight * __bfloat162float(v[key * depth + d]);
+      for (std::size_t d = 0; d < channels; ++d) {
+        out[row * channels + d] += weight * __bfloat162float(v[key * channels + d]);
       }
     }
-    for (std::size_t d = 0; d < depth; ++d) out[row * depth + d] /= total;
+    for (std::size_t d = 0; d < channels; ++d) out[row * channels + d] /= total;
   }
   return out;
 }
@@ -60,13 +60,13 @@ int main() try {
 
   const matrix q = noise(1), kt = noise(2), v = noise(3);
   const auto device_q = to_device(q), device_kt = to_device(kt), device_v = to_device(v);
-  gantry::device_buffer<float> out(tokens * depth);
-  const float scale = 1 / std::sqrt(static_cast<float>(depth));
+  gantry::device_buffer<float> out(tokens * channels);
+  const float scale = 1 / std::sqrt(static_cast<float>(channels));
   const gantry::stream stream = gantry::legacy_stream;
 
-  const gantry::device_span<float> half(out.data(), out.size() / 2);
+  const gantry::device_span<float> too_short(out.data(), out.size() / 2);
   const gantry::status refused =
-      attention.try_call(stream, gantry::grid(1), device_q, device_kt, device_v, half, scale);
+      attention.try_call(stream, gantry::grid(1), device_q, device_kt, device_v, too_short, scale);
   std::printf("A short output is refused: %s\n", refused.message().c_str());
 
   attention(stream, gantry::grid(1), device_q, device_kt, device_v, out, scale);

@@ -35,7 +35,7 @@ gantry_add_kernels(generated FILES "${entries}/3.6.0/host_desc" "${entries}/3.6.
 gantry_add_kernels(generated FILES "${entries}/3.3.1/scalars/scalars.json"
   PARAMETERS ints reals flag wide count single half double UNSIGNED count)
 
-add_library(generate_copy MODULE copy.cpp)
+add_library(generate_copy MODULE copy.cu)
 target_link_libraries(generate_copy PRIVATE generated gantry_warnings)
 gantry_add_unit_test(generate SOURCES headers.cpp LIBRARIES generated)
 add_dependencies(unit.generate generate_copy)
@@ -47,6 +47,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(limits ONE_ERROR MAX_LINES 15)
 endif()
 gantry_add_compile_fail_test(compile_fail.generated SOURCE misuse.cpp LIBRARIES generated ${limits})
+
+if(GANTRY_CLANG)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit)
+  add_test(NAME headers.generated.clang COMMAND "${GANTRY_CLANG}" -std=c++20 -fsyntax-only
+    -fno-exceptions -fno-rtti ${GANTRY_WARNINGS} ${toolkit} "-I${PROJECT_SOURCE_DIR}/include"
+    -Igantry_headers/generated -include names.hpp "${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp")
+else()
+  gantry_add_skipped_test(headers.generated.clang "needs clang 19 or newer")
+endif()
+set_tests_properties(headers.generated.clang PROPERTIES LABELS headers)
 
 add_test(NAME unit.generate.command COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:gantry_tool>"
   "-DROOT=${PROJECT_SOURCE_DIR}" "-DBUILT=${CMAKE_CURRENT_BINARY_DIR}"

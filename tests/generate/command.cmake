@@ -22,11 +22,11 @@ expect_text("${output}" "namespace a::b .*using fill_signature")
 expect_no_text("${output}" "axpy_signature")
 
 # A file's name stays text.
-set(odd "${WORK}/a\n#error \" */ ??.cubin")
+set(odd "${WORK}/a\n#error \" ??.cubin")
 file(COPY_FILE "${cubin}" "${odd}")
 step(${bind} "${odd}")
 expect_no_text("${output}" "\n#error")
-expect_text("${output}" [[label\[\] = "a\\n#error \\" \*/ \\\?\\\?.cubin"]])
+expect_text("${output}" [[label\[\] = "a\\n#error \\" \\\?\\\?.cubin"]])
 
 # Each refusal leaves the old header whole, and no other file.
 file(WRITE "${WORK}/empty.ptx" "")

@@ -115,7 +115,9 @@ TEST_CASE("a Triton entry gives types, names and hints") {
 
   gantry::recorder dry;
   check_ok(kernels::negate.try_call(dry.stream(), 3, at<__half>(258), at<__half>(512), 9));
-  CHECK(dry.launches().at(0).config().block().x == 128);
+  check_ok(kernels::negate.try_call(dry.stream(), 3, at<__half>(256), at<__half>(512), 9));
+  CHECK(dry.launches().at(0).config().block().x == 64);  // The code that needs no alignment.
+  CHECK(dry.launches().at(1).config().block().x == 128);
   check_refused(kernels::device_desc.try_call(dry.stream(), 1, at<float>(260), at<float>(512), 1, 16),
                 errc::misaligned, "'src'");
 }

@@ -89,7 +89,7 @@ inline std::string specialisation_initialiser(const triton_facts& entry, std::si
   for (const triton::parameter& parameter : kernel.parameters) {
     append(out, {"\n            ", parameter_initialiser(parameter), ","});
   }
-  out += "},\n          .hidden = {";
+  out += "\n          },\n          .hidden = {";
   for (const triton::scratch& each : kernel.hidden) {
     append(out, {out.back() == '{' ? "" : ", ", "{.size = ", each.size,
                  ", .alignment = ", each.alignment, "}"});

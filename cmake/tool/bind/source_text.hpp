@@ -43,8 +43,9 @@ inline std::string literal(std::string_view words) {
 }
 
 /// Adjacent string literals, a line each. Compilers read these many times faster than numbers.
+/// nvcc's device passes, one for each architecture, need not read them at all.
 inline std::string literal_lines(std::string_view bytes) {
-  std::string out;
+  std::string out = " \"\"\n#ifndef __CUDA_ARCH__";
   for (std::size_t i = 0; i < bytes.size();) {
     const std::size_t end = out.size() + 96;
     out += "\n      \"";
@@ -53,7 +54,7 @@ inline std::string literal_lines(std::string_view bytes) {
     }
     out += '"';
   }
-  return out;
+  return out + "\n#endif\n      ";
 }
 
 /// Keywords, and the lower-case macros of compilers and the C library.

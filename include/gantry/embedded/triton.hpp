@@ -38,7 +38,9 @@ class triton_kernel : public detail::call_operators<triton_kernel<Signature, Cod
     // Never destroyed, so that static destructors may launch.
     static const auto* const kept = new auto(try_as(std::source_location()));
     if (!kept->ok()) return detail::failed_at(*kept, where);
-    return detail::run_triton(set_of(kept->value()), on, programs, arguments, where);
+    const auto indices = std::make_integer_sequence<int, detail::parameters_of<Signature>::size>();
+    const int device = detail::plain_device<Signature>(arguments, indices);
+    return detail::run_usually(set_of(kept->value()), on, programs, arguments, device, where);
   }
 };
 

@@ -1,4 +1,4 @@
-# A user's project. Its program only preprocesses, so what is tested is the build's graph.
+# A user's project. It is only preprocessed, since what is tested here is the build's graph.
 cmake_minimum_required(VERSION 3.25...4.1)
 project(user LANGUAGES CXX)
 

@@ -1,6 +1,0 @@
-// A library with its own copy of headers that the test program also has.
-#include "from_cubin.hpp"
-
-extern "C" bool fill_from_copy(gantry::stream on, int* out) {
-  return from_cubin::ops_fill_int.try_call(on, {1, 32}, out, 7).ok();
-}
