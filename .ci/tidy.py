@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 NEEDS_CUDA = re.compile(r'^\s*#\s*include\s*[<"](cutlass/|cute/|gantry/cutlass\.hpp)', re.MULTILINE)
 # nvcc accepts these deduction guides of CCCL and clang does not; the checks run all the same.
 FOREIGN_ERROR = re.compile(r"/cuda/std/.*: error: in CUDA/HIP, deduction guides may only be")
+# These include headers that exist only after a build, and some only if Triton could be had.
+NOT_GENERATED = re.compile(r"/(tests/generate|examples/triton_\w+)/.*: error: '.+' file not found")
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
 FLAG = re.compile(r"(-I|-isystem|-D)=?(.*)")
 
@@ -106,6 +108,9 @@ def main() -> int:
     with ThreadPoolExecutor(options.jobs) as pool:
         for result in pool.map(lint, roots):
             if result.returncode == 0:
+                continue
+            if NOT_GENERATED.search(result.stdout):
+                print(f"skipped {result.args[2]}: the build has not generated its headers")
                 continue
             # A negative code is a crash, which leaves its trace on stderr.
             report = result.stdout if result.returncode > 0 else ""

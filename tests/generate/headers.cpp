@@ -82,7 +82,7 @@ TEST_CASE("a cubin gives sizes, and PTX kinds") {
 }
 
 TEST_CASE("a user's type is untyped until the user states it") {
-  constexpr auto& by_value = from_cubin::ops_apply_float_ptr_affine;
+  constexpr const auto& by_value = from_cubin::ops_apply_float_ptr_affine;
   static_assert(by_value.evidence() == evidence_level::sizes);
   gantry::recorder dry;
   check_ok(by_value.try_call(dry.stream(), {1, 32}, at<float>(256), affine{1, 2, 3}));
@@ -109,8 +109,9 @@ TEST_CASE("a Triton entry gives types, names and hints") {
   static_assert(takes<kernels::negate, const __half*, __half*, int>);
   static_assert(!takes<kernels::negate, __half*, const __half*, int>);
   static_assert(takes<kernels::device_desc, const float*, const float*, int, int>);
-  static_assert(std::is_same_v<gantry::detail::nth<4, decltype(kernels::scalars)::detail_parameters>,
-                               gantry::scalar<"count", std::uint32_t>>);
+  static_assert(
+      std::is_same_v<gantry::detail::nth<4, decltype(kernels::scalars)::detail_parameters>,
+                     gantry::scalar<"count", std::uint32_t>>);
   CHECK(kernels::scalars.as().evidence() == evidence_level::types);
 
   gantry::recorder dry;
@@ -118,8 +119,9 @@ TEST_CASE("a Triton entry gives types, names and hints") {
   check_ok(kernels::negate.try_call(dry.stream(), 3, at<__half>(256), at<__half>(512), 9));
   CHECK(dry.launches().at(0).config().block().x == 64);  // The code that needs no alignment.
   CHECK(dry.launches().at(1).config().block().x == 128);
-  check_refused(kernels::device_desc.try_call(dry.stream(), 1, at<float>(260), at<float>(512), 1, 16),
-                errc::misaligned, "'src'");
+  check_refused(
+      kernels::device_desc.try_call(dry.stream(), 1, at<float>(260), at<float>(512), 1, 16),
+      errc::misaligned, "'src'");
 }
 
 namespace {
@@ -156,7 +158,8 @@ TEST_CASE("a library keeps its copy of a header to itself, and can be unloaded")
   REQUIRE(library != nullptr);
   {
     gantry::recorder dry;
-    const auto fill = reinterpret_cast<bool (*)(gantry::stream, int*)>(dlsym(library, "fill_from_copy"));
+    const auto fill =
+        reinterpret_cast<bool (*)(gantry::stream, int*)>(dlsym(library, "fill_from_copy"));
     CHECK(fill(dry.stream(), at<int>(256)));
     CHECK(dry.launches().size() == 1);
   }

@@ -68,7 +68,9 @@ def value_of(triton: Any, words: str) -> Any:
     """A Python literal, a type such as tl.float16, or else the words themselves. Nothing is run."""
     if words.startswith("tl."):
         found = getattr(triton.language, words[3:], None)
-        return found if isinstance(found, triton.language.dtype) else refuse(f"'{words}' is no type")
+        return (
+            found if isinstance(found, triton.language.dtype) else refuse(f"'{words}' is no type")
+        )
     # As a string, CMake's "OFF" would be true.
     if words.lower() in ("true", "on", "false", "off"):
         return words.lower() in ("true", "on")
@@ -145,7 +147,9 @@ def main(private: Path) -> None:
             refuse(f"Triton has no option '{name}'; it has {', '.join(sorted(known))}")
         make_source = triton.compiler.ASTSource
         if getattr(kernel, "is_gluon", lambda: False)():
-            make_source = importlib.import_module("triton.experimental.gluon._runtime").GluonASTSource
+            make_source = importlib.import_module(
+                "triton.experimental.gluon._runtime"
+            ).GluonASTSource
         triton.compile(make_source(kernel, signature, constants, hints), target, options)
         cubins = list(cache.glob("*/*.cubin"))
         if len(cubins) != 1:

@@ -119,7 +119,8 @@ inline defect describe_module(const compiled_file& file, const bind_options& cho
   if (!chosen.name.empty() && kernels.size() != 1) {
     return text({"has ", kernels.size(), " kernels, but --name needs one; pick it with --kernel"});
   }
-  const word_list names = chosen.name.empty() ? choose_identifiers(kernels) : word_list{chosen.name};
+  const word_list names =
+      chosen.name.empty() ? choose_identifiers(kernels) : word_list{chosen.name};
 
   // Without its folder, so that the header is the same wherever it is built.
   header.origin = literal(std::filesystem::path(file.label).filename().string());
@@ -130,8 +131,9 @@ inline defect describe_module(const compiled_file& file, const bind_options& cho
     write_kernel(entry, names[header.kernels.size()], header);
     append(header.code, {"      ", literal(symbol), ",\n"});
   }
-  append(header.code, {"  };\n  GANTRY_EMBEDDED static constexpr char bytes[] =",
-                       literal_lines(file.code), ";\n"});
+  append(
+      header.code,
+      {"  };\n  GANTRY_EMBEDDED static constexpr char bytes[] =", literal_lines(file.code), ";\n"});
   return {};
 }
 

@@ -41,8 +41,8 @@ inline defect merge_specialisation(const triton::description& next, triton::desc
   for (std::size_t i = 0; agrees && i < next.parameters.size(); ++i) {
     const triton::parameter& other = next.parameters[i];
     triton::parameter& kept = common.parameters[i];
-    agrees = other.type == kept.type && other.name == kept.name &&
-             other.tensor.rank == kept.tensor.rank;
+    agrees =
+        other.type == kept.type && other.name == kept.name && other.tensor.rank == kept.tensor.rank;
     if (other.divisibility < kept.divisibility) kept.divisibility = other.divisibility;
   }
   return agrees ? "" : "has other parameters than the entry before it; bind each on its own";
@@ -70,8 +70,9 @@ inline std::string triton_parameter(const triton::parameter& parameter, const wo
 }
 
 inline std::string parameter_initialiser(const triton::parameter& parameter) {
-  std::string out = text({"{.type = ", literal(parameter.type), ", .name = ",
-                          literal(parameter.name), ", .divisibility = ", parameter.divisibility});
+  std::string out =
+      text({"{.type = ", literal(parameter.type), ", .name = ", literal(parameter.name),
+            ", .divisibility = ", parameter.divisibility});
   if (const triton::tensor_format& tensor = parameter.tensor; tensor.rank != 0) {
     append(out, {",\n             .tensor = {.rank = ", tensor.rank, ", .box = {"});
     for (const std::uint32_t side : tensor.box) append(out, {out.back() == '{' ? "" : ", ", side});
@@ -84,8 +85,8 @@ inline std::string parameter_initialiser(const triton::parameter& parameter) {
 
 inline std::string specialisation_initialiser(const triton_facts& entry, std::size_t number) {
   const triton::description& kernel = entry.kernel;
-  std::string out =
-      text({"      {.kernel = {\n          .name = ", literal(kernel.name), ",\n          .parameters = {"});
+  std::string out = text({"      {.kernel = {\n          .name = ", literal(kernel.name),
+                          ",\n          .parameters = {"});
   for (const triton::parameter& parameter : kernel.parameters) {
     append(out, {"\n            ", parameter_initialiser(parameter), ","});
   }
@@ -94,12 +95,27 @@ inline std::string specialisation_initialiser(const triton_facts& entry, std::si
     append(out, {out.back() == '{' ? "" : ", ", "{.size = ", each.size,
                  ", .alignment = ", each.alignment, "}"});
   }
-  append(out, {"},\n          .warps = ", kernel.warps, ", .shared_bytes = ", kernel.shared_bytes,
-               ", .cluster = {", kernel.cluster[0], ", ", kernel.cluster[1], ", ", kernel.cluster[2],
-               "},\n          .cooperative = ", kernel.cooperative ? "true" : "false",
-               ", .dependent = ", kernel.dependent ? "true" : "false", "},\n       .cubin = {cubin_",
-               number, ", sizeof cubin_", number, " - 1},\n       .seal = 0x",
-               hexadecimal(triton_seal(kernel, entry.cubin)), "},\n"});
+  append(out, {"},\n          .warps = ",
+               kernel.warps,
+               ", .shared_bytes = ",
+               kernel.shared_bytes,
+               ", .cluster = {",
+               kernel.cluster[0],
+               ", ",
+               kernel.cluster[1],
+               ", ",
+               kernel.cluster[2],
+               "},\n          .cooperative = ",
+               kernel.cooperative ? "true" : "false",
+               ", .dependent = ",
+               kernel.dependent ? "true" : "false",
+               "},\n       .cubin = {cubin_",
+               number,
+               ", sizeof cubin_",
+               number,
+               " - 1},\n       .seal = 0x",
+               hexadecimal(triton_seal(kernel, entry.cubin)),
+               "},\n"});
   return out;
 }
 
@@ -110,8 +126,10 @@ class triton_header {
 
   defect add(triton_facts entry, architecture target) {
     triton::description& kernel = entry.kernel;
-    if ((size_ += entry.cubin.size()) > max_embedded_size) {
-      return text({"takes the code past the ", max_embedded_size >> 20, " MiB that can be embedded"});
+    size_ += entry.cubin.size();
+    if (size_ > max_embedded_size) {
+      return text(
+          {"takes the code past the ", max_embedded_size >> 20, " MiB that can be embedded"});
     }
     if (!chosen_.kernels.empty() && !has(chosen_.kernels, kernel.name)) {
       return text({"has no kernel '", chosen_.kernels[0], "', but '", kernel.name, "'"});
@@ -142,8 +160,9 @@ class triton_header {
     kernel.launcher_end = ", gantry_code>";
     header.origin = "the Triton kernel " + literal(common_.name);
     header.entry_point = "gantry/embedded/triton.hpp";
-    header.code = text({"  GANTRY_EMBEDDED static std::vector<gantry::triton::specialisation> ",
-                        "specialisations() {\n    return {\n", initialisers_, "    };\n  }\n", cubins_});
+    header.code =
+        text({"  GANTRY_EMBEDDED static std::vector<gantry::triton::specialisation> ",
+              "specialisations() {\n    return {\n", initialisers_, "    };\n  }\n", cubins_});
   }
 
  private:

@@ -69,9 +69,10 @@ inline std::string kernel_text(const written_kernel& kernel) {
 inline std::string header_text(const header_parts& header, const std::string& scope) {
   std::string body = "struct gantry_code;\n\n";
   for (const written_kernel& kernel : header.kernels) body += kernel_text(kernel);
-  append(body, {"#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n",
-                "struct gantry_code {\n  GANTRY_EMBEDDED static constexpr int format = ",
-                header_format, ";\n", header.code, "};\n#pragma GCC diagnostic pop\n"});
+  append(body,
+         {"#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n",
+          "struct gantry_code {\n  GANTRY_EMBEDDED static constexpr int format = ", header_format,
+          ";\n", header.code, "};\n#pragma GCC diagnostic pop\n"});
   content_hash hash;
   hash.add_text(scope);
   hash.add_text(body);
@@ -81,11 +82,12 @@ inline std::string header_text(const header_parts& header, const std::string& sc
                           "// clang-format off\n// NOLINTBEGIN\n#ifndef GANTRY_GENERATED_", digits,
                           "\n#define GANTRY_GENERATED_", digits, "\n\n"});
   for (const std::string& include : header.includes) append(out, {"#include <", include, ">\n"});
-  append(out, {"#include <", header.entry_point, ">\n\nstatic_assert(gantry::embedded::supports_format(",
-               header_format, "),\n              \"this header needs another release of gantry; ",
-               "generate it again\");\n\nnamespace ", scope, " {\ninline namespace code_", digits,
-               " {\n\n", body, "\n}  // namespace code_", digits, "\n}  // namespace ", scope,
-               "\n\n#endif\n// NOLINTEND\n"});
+  append(out,
+         {"#include <", header.entry_point, ">\n\nstatic_assert(gantry::embedded::supports_format(",
+          header_format, "),\n              \"this header needs another release of gantry; ",
+          "generate it again\");\n\nnamespace ", scope, " {\ninline namespace code_", digits,
+          " {\n\n", body, "\n}  // namespace code_", digits, "\n}  // namespace ", scope,
+          "\n\n#endif\n// NOLINTEND\n"});
   return out;
 }
 

@@ -1,5 +1,5 @@
-// All that a header from `gantry bind` relies on, besides descriptors. Users commit such headers, so
-// every release must keep accepting these names, and a `Code` with the members of each format.
+// All that a header from `gantry bind` relies on, besides descriptors. Users commit such headers,
+// so every release must keep accepting these names, and a `Code` with the members of each format.
 #pragma once
 
 // clang-format off
@@ -32,7 +32,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline result<shared<bound_kernel>> bind_
     const result<kernel_module>& module, std::string_view symbol,
     const signature_description& signature) {
   if (!module.ok()) return status(module);
-  const shared<bound_kernel> bound(new bound_kernel);
+  shared<bound_kernel> bound(new bound_kernel);
   status outcome = bind_kernel(module_access::code(module.value()), symbol, signature,
                                evidence_level::sizes, {}, *bound);
   if (!outcome.ok()) return outcome;
