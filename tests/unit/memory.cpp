@@ -131,6 +131,9 @@ TEST_CASE("property: the shortcut accepts only what the full check accepts") {
     void* arguments[] = {buffer, buffer, buffer, &n, &m};
     const detail::call made = {target, detail::description_of<checked>, arguments, {}};
     const detail::dimension_values values(made);
+    CHECK(
+        detail::check_arguments(detail::make_call<checked>(target, arguments, {}), &place).code() ==
+        detail::check_each_argument(made, &place).code());
     for (int i = 0; i < 3; ++i) {
       if (!detail::is_plainly_right(made.signature.parameters[i], *buffer, 0, values)) continue;
       ++shortcuts;

@@ -17,7 +17,7 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// One part of a message: text, an integer, a floating value or an address. It borrows its text.
 class piece {
  public:
-  piece(const char* words) : piece(std::string_view(words)) {}
+  GANTRY_DETAIL_COLD piece(const char* words) : piece(std::string_view(words)) {}
   piece(const std::string& words) : piece(std::string_view(words)) {}
   piece(std::string_view words) : form_(form::text), text_(words.data()), bits_(words.size()) {}
   piece(const void* address)
@@ -28,7 +28,7 @@ class piece {
       : form_(std::is_signed_v<T> ? form::integer : form::natural),
         bits_(static_cast<unsigned long long>(value)) {}
 
-  void append_to(std::string& out) const {
+  GANTRY_DETAIL_COLD void append_to(std::string& out) const {
     char digits[32] = {};
     const auto size = sizeof digits;
     switch (form_) {

@@ -27,7 +27,7 @@ struct cuda_entry<Code(Args...)> {
   using pointer = Code (*)(Args...);
 
   /// The symbol carries its ABI version, so a newer driver cannot change what it means.
-  cuda_entry(void* library, const char* symbol)
+  GANTRY_DETAIL_COLD cuda_entry(void* library, const char* symbol)
       : function(library != nullptr ? reinterpret_cast<pointer>(dlsym(library, symbol)) : nullptr),
         name(symbol),
         missing(library != nullptr ? cudaErrorCallRequiresNewerDriver
@@ -51,7 +51,8 @@ struct driver_table {
   using runtime_entry = cuda_entry<cudaError_t(Args...)>;
 
   /// A null `driver_library` gives a table whose driver calls all fail.
-  GANTRY_DETAIL_LOCAL explicit driver_table(void* driver_library) : library(driver_library) {}
+  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD explicit driver_table(void* driver_library)
+      : library(driver_library) {}
 
   void* library;
 

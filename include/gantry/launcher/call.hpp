@@ -13,12 +13,17 @@ struct callee {
   std::string (*name)(const callee& self);
 };
 
+/// What `call::plain_on` holds besides a device's ordinal.
+enum : int { any_device = -2, not_plain = -3 };
+
 struct call {
   const callee& target;
   const signature_description& signature;
   /// One for each parameter: a `buffer_`, `number_` or `host_argument`, or the value itself.
   void* const* arguments;
   std::source_location where;
+  /// The device on which the arguments are already known to be right; see shortcut.hpp.
+  int plain_on = not_plain;
 
   const buffer_argument& buffer(int index) const {
     return *static_cast<const buffer_argument*>(arguments[index]);

@@ -45,25 +45,34 @@ GANTRY_DETAIL_COLD inline status refuse_remainder(const call& made, int index, w
                           "; the remainder is ", integer_text(value % divisor)});
 }
 
-GANTRY_DETAIL_INLINE status check_number(const call& made, int index) {
+GANTRY_DETAIL_INLINE bool is_in_range(const parameter_description& parameter, wide_int value) {
+  return !parameter.has_range || (value >= parameter.lowest && value <= parameter.highest);
+}
+
+GANTRY_DETAIL_INLINE bool is_good_number(const call& made, int index) {
   const parameter_description& parameter = made.signature.parameters[index];
   const number_argument& number = made.number(index);
-  if (number.overflowed) return refuse_overflow(made, index);
-  if (!parameter.has_range && parameter.multiple_of == 1) return {};
   const wide_int value = integer_value(number.bits, parameter.type->kind);
-  if (parameter.has_range && (value < parameter.lowest || value > parameter.highest)) {
-    return refuse_range(made, index, value);
-  }
   const std::uint64_t magnitude = value < 0 ? 0 - number.bits : number.bits;
-  if (parameter.multiple_of != 1 && magnitude % parameter.multiple_of != 0) {
-    return refuse_remainder(made, index, value);
-  }
-  return {};
+  return !number.overflowed && is_in_range(parameter, value) &&
+         (parameter.multiple_of == 1 || magnitude % parameter.multiple_of == 0);
+}
+
+GANTRY_DETAIL_COLD inline status refuse_number(const call& made, int index) {
+  const parameter_description& parameter = made.signature.parameters[index];
+  if (made.number(index).overflowed) return refuse_overflow(made, index);
+  const wide_int value = integer_value(made.number(index).bits, parameter.type->kind);
+  return is_in_range(parameter, value) ? refuse_remainder(made, index, value)
+                                       : refuse_range(made, index, value);
+}
+
+inline status check_number(const call& made, int index) {
+  return is_good_number(made, index) ? status() : refuse_number(made, index);
 }
 
 /// All that is checked of a launch with an empty grid. A value that was cut short is a fault
 /// whatever the grid, and is often why the grid is empty.
-inline status check_conversions(const call& made) {
+GANTRY_DETAIL_COLD inline status check_conversions(const call& made) {
   for (int i = 0; i < made.signature.parameter_count; ++i) {
     const bool is_converted = is_number(made.signature.parameters[i].type->kind);
     if (is_converted && made.number(i).overflowed) return refuse_overflow(made, i);

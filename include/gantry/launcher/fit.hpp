@@ -58,9 +58,10 @@ inline status fit_shared(const kernel_call& made, const driver_table& cuda,
 }
 
 /// Clusters of up to 8 blocks are portable. Larger ones need an opt-in, and a device with room.
-inline status fit_large_cluster(const kernel_call& made, const driver_table& cuda,
-                                const placement& placed, const axes& cluster,
-                                const driver_config& out) {
+GANTRY_DETAIL_COLD inline status fit_large_cluster(const kernel_call& made,
+                                                   const driver_table& cuda,
+                                                   const placement& placed, const axes& cluster,
+                                                   const driver_config& out) {
   constexpr auto opt_in = CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED;
   int allowed = 0;
   int largest = 0;

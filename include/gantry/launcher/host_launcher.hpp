@@ -40,7 +40,7 @@ class host_launcher
 
   GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE detail::host_outcome_of<form> run(
       stream on, void** arguments, std::source_location where) const {
-    const detail::call made = {*code_, *code_->signature, arguments, where};
+    const detail::call made = detail::make_call<form>(*code_, arguments, where);
     if constexpr (detail::gives_value<returned>) {
       returned given{};
       status outcome = detail::submit_host({made, __builtin_addressof(given)}, on);

@@ -27,7 +27,7 @@ class launcher : public detail::call_operators<launcher<Signature>, status, deta
   GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status run(stream on, const config& shape,
                                                       void** arguments,
                                                       std::source_location where) const {
-    const detail::call made = {*code_, detail::description_of<Signature>, arguments, where};
+    const detail::call made = detail::make_call<Signature>(*code_, arguments, where);
     return detail::submit({made, data_of(shape), arguments}, on);
   }
 

@@ -39,7 +39,7 @@ inline void reinstate(const driver_table& cuda, CUcontext expected) {
 
 /// Every CUDA runtime in the process takes its device from the driver's current context, so
 /// entering the stream's also serves a callee with a static runtime of its own.
-GANTRY_DETAIL_LOCAL inline status submit_host(const host_call& made, stream on) {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call& made, stream on) {
   if (launch_sink* sink = stream_access::sink(on)) return record_host(made, *sink);
   CUstream handle = on.native();
   if (!made.code().needs_gpu && is_default_stream(handle)) {

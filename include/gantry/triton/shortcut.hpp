@@ -8,38 +8,6 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Besides a device's ordinal.
-enum : int { any_device = -2, not_plain = -3 };
-
-/// Narrows `device` to the one on which this argument is plainly right.
-GANTRY_DETAIL_INLINE bool is_plain_argument(const call& made, int index,
-                                            const dimension_values& values, int& device) {
-  const parameter_description& parameter = made.signature.parameters[index];
-  if (is_number(parameter.type->kind)) {
-    const number_argument& number = made.number(index);
-    const wide_int value = integer_value(number.bits, parameter.type->kind);
-    const std::uint64_t magnitude = value < 0 ? 0 - number.bits : number.bits;
-    return !number.overflowed && magnitude % parameter.multiple_of == 0 &&
-           (!parameter.has_range || (value >= parameter.lowest && value <= parameter.highest));
-  }
-  if (!is_buffer(parameter.what)) return true;
-  const buffer_argument& buffer = made.buffer(index);
-  if (device == any_device && buffer.memory.device >= 0) device = buffer.memory.device;
-  return is_plainly_right(parameter, buffer, device, values);
-}
-
-/// The device for which all arguments keep the signature's own contracts. A template only so that
-/// the compiler sees the description as a constant.
-template <class Signature, int... Index>
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE int plain_device(void* const* arguments,
-                                                          std::integer_sequence<int, Index...>) {
-  const callee nameless = {};
-  const call made = {nameless, description_of<Signature>, arguments, {}};
-  const dimension_values values(made);
-  int device = any_device;
-  return (is_plain_argument(made, Index, values, device) && ...) ? device : not_plain;
-}
-
 GANTRY_DETAIL_INLINE bool is_plain_grid(const program_grid& programs) {
   return within(programs, 1, {INT32_MAX, 65535, 65535}) && !programs.says_more;
 }
