@@ -35,7 +35,12 @@
 #define GANTRY_DETAIL_LOCAL __attribute__((visibility("hidden")))
 
 // Marks code that only refusals and first launches reach, to keep it out of the launch path.
+// g++ would otherwise spend most of a second optimising messages in every file that launches.
+#if defined(__OPTIMIZE__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define GANTRY_DETAIL_COLD __attribute__((cold, noinline, optimize("Og")))
+#else
 #define GANTRY_DETAIL_COLD __attribute__((cold, noinline))
+#endif
 
 // Marks the launch path. After its many early returns, g++ would take the end for rare, and
 // optimise it for size.
