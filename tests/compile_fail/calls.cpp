@@ -39,9 +39,11 @@ void c9(cudaStream_t stream, void* handle, float* p) {
 void configs(cudaStream_t stream, float* p) {
 #if defined(FAIL_no_config)  // expect: a config must follow the stream
   run(stream, 1, 32, p, p, p, 1.0f, 1);
-#elif defined(FAIL_floating_grid)    // expect: round a floating value yourself
+#elif defined(FAIL_stream_in_config)  // expect: the stream is not part of the config
+  run(stream, {1, 32, 0, stream}, p, p, p, 1.0f, 1);
+#elif defined(FAIL_floating_grid)     // expect: round a floating value yourself
   run(stream, {1000 / 256.0, 256}, p, p, p, 1.0f, 1);
-#elif defined(FAIL_block_then_grid)  // expect: the grid comes first
+#elif defined(FAIL_block_then_grid)   // expect: the grid comes first
   run(stream, {gantry::block(32), 1}, p, p, p, 1.0f, 1);
 #else
   run(stream, {gantry::grid(1), gantry::block(32)}, p, p, p, 1.0f, 1);

@@ -2,7 +2,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp)
 if(sources)
   gantry_add_gpu_test(core SOURCES ${sources})
-  set_source_files_properties(values.cu PROPERTIES COMPILE_OPTIONS --default-stream=per-thread)
+  set_source_files_properties(values.cu PROPERTIES
+    COMPILE_OPTIONS "--default-stream=per-thread;--extended-lambda")
 endif()
 
 gantry_add_subdirectories()

@@ -81,6 +81,22 @@ TEST_CASE_FIXTURE(with_stream,
                 gantry::errc::invalid_block, "invoke<");
 }
 
+int run_lambdas(cudaStream_t on, int* __restrict__ value) {
+  const __half2 pair = __floats2half2_rn(2, 3);
+  const auto on_device = [=] __device__(int x) { return x + static_cast<int>(__low2float(pair)); };
+  const auto on_both = [=] __host__ __device__(int x) {
+    return x * static_cast<int>(__high2float(pair));
+  };
+  gantry::launch<invoke<std::remove_const_t<decltype(on_device)>>>(on, {1, 1}, value, on_device);
+  gantry::launch<invoke<std::remove_const_t<decltype(on_both)>>>(on, {1, 1}, value, on_both);
+  return to_host(value + 0, 1)[0];
+}
+
+TEST_CASE_FIXTURE(with_stream, "extended lambdas pass with their captures") {
+  auto value = to_device<int>({5});
+  CHECK(run_lambdas(on, value.data()) == 21);
+}
+
 __global__ void load_tile([[maybe_unused]] int* out, [[maybe_unused]] char tag,
                           [[maybe_unused]] const __grid_constant__ CUtensorMap map) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

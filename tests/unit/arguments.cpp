@@ -152,6 +152,11 @@ TEST_CASE("C10: a struct passes by value unless it may own host memory") {
   CHECK(fits<holds_half2, holds_half2>);
   CHECK(fits<counted_copy, const counted_copy&>);
   CHECK(fits<dim3, unsigned>);
+  CHECK(fits<std::pair<int, int>, std::pair<int, int>>);
+  const auto holds_pair = [pair = __half2()] { return pair; };
+  const auto holds_text = [text = std::string()] { return text; };
+  CHECK(fits<decltype(holds_pair), decltype(holds_pair)>);
+  CHECK_FALSE(fits<decltype(holds_text), decltype(holds_text)>);
   CHECK_FALSE(fits<dim3, double>);
   CHECK_FALSE(fits<unadmitted_copy, unadmitted_copy>);
   CHECK_FALSE(fits<holds_string, holds_string>);
@@ -178,6 +183,24 @@ TEST_CASE("L16: values of every size and alignment arrive whole") {
   CHECK(made.argument<wide>(7).words[31] == 77);
   CHECK(made.argument<counted_copy>(8).value == 9);
   CHECK(made.argument<float2>(9).y == 2.0f);
+}
+
+TEST_CASE("pointers pass however they are declared") {
+  struct __attribute__((packed)) {
+    char tag;
+    float* pointer;
+  } packed = {0, somewhere() + 1};
+  float* __restrict__ restricted = somewhere();
+  const gantry::device_span<const void> bytes = gantry::device_span<void>(somewhere() + 2, 4);
+  gantry::recorder dry;
+  described<gantry::in<"a", float>, gantry::out<"b", float>, gantry::in<"c", void>,
+            gantry::in<"d", float>>(dry.stream(), one_warp, restricted, packed.pointer, bytes,
+                                    gantry::named<"d">(restricted));
+  CHECK(dry.launches().at(0).argument<float*>(1) == somewhere());
+  CHECK(dry.launches().at(0).argument<float*>(2) == somewhere() + 1);
+  CHECK(dry.launches().at(0).argument<float*>(3) == somewhere() + 2);
+  CHECK(dry.launches().at(0).argument<float*>(4) == somewhere());
+  CHECK(fits<float* __restrict__*, float**>);
 }
 
 TEST_CASE("named arguments pass their values on") {

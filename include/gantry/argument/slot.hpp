@@ -82,6 +82,14 @@ class buffer_slot {
       keep(buffer);
     }
   }
+  /// By value, since a reference cannot bind to a member of a packed struct.
+  template <class T>
+    requires passes_for<T*, Parameter>
+  GANTRY_DETAIL_INLINE buffer_slot(T* pointer) {
+    keep(pointer);
+  }
+  template <class T, std::size_t Length>
+  buffer_slot(T (&)[Length]) = delete;
   buffer_slot(const buffer_slot&) = delete;
   buffer_slot& operator=(const buffer_slot&) = delete;
 
@@ -92,7 +100,7 @@ class buffer_slot {
   GANTRY_DETAIL_INLINE void keep(const Buffer& buffer) {
     if constexpr (std::is_null_pointer_v<Buffer>) {
       argument_ = new (storage_) buffer_argument;
-    } else if constexpr (std::is_pointer_v<Buffer>) {
+    } else if constexpr (!std::is_class_v<Buffer>) {  // `is_pointer` misses `T* __restrict__`.
       auto* raw = new (storage_) buffer_argument(buffer_at(buffer));
       locate(*raw);
       argument_ = raw;

@@ -45,7 +45,7 @@ class device_ptr : public detail::view<T> {
   explicit device_ptr(T* pointer) : detail::view<T>(detail::located(detail::buffer_at(pointer))) {}
   /// Adds const or volatile, without asking the driver again.
   template <detail::usable_as<T> U>
-    requires(!std::is_void_v<T>)
+    requires(std::is_void_v<T> == std::is_void_v<U>)
   device_ptr(const device_ptr<U>& other) : detail::view<T>(argument_of(other)) {}
 };
 
@@ -58,7 +58,7 @@ class device_span : public detail::view<T> {
       : detail::view<T>(detail::located(detail::buffer_at(pointer, length.value))) {}
   /// Adds const or volatile, without asking the driver again.
   template <detail::usable_as<T> U>
-    requires(!std::is_void_v<T>)
+    requires(std::is_void_v<T> == std::is_void_v<U>)
   device_span(const device_span<U>& other) : detail::view<T>(argument_of(other)) {}
 
   std::size_t size() const { return static_cast<std::size_t>(this->argument_.span.ahead); }
@@ -77,7 +77,7 @@ class tensor_view : public detail::view<T, detail::tensor_argument, Rank> {
       : base(describe(pointer, extents, steps)) {}
   /// Adds const or volatile, without asking the driver again.
   template <detail::usable_as<T> U>
-    requires(!std::is_void_v<T>)
+    requires(std::is_void_v<T> == std::is_void_v<U>)
   tensor_view(const tensor_view<U, Rank>& other) : base(argument_of(other)) {}
 
   std::int64_t extent(int axis) const { return this->argument_.extents[axis]; }

@@ -87,6 +87,12 @@ class config {
   template <class Bytes = int>
   constexpr config(detail::grid_shape blocks, detail::block_shape threads, Bytes shared = 0)
       : data_{blocks, threads, {}, detail::to_count(shared)} {}
+  /// Does not compile: it gives a sentence for all of `<<<>>>` pasted between the braces.
+  template <class Bytes, class Stream>
+  constexpr config(detail::grid_shape, detail::block_shape, Bytes, Stream) {
+    static_assert(sizeof(Stream) == 0,
+                  "gantry: the stream is not part of the config; it is the call's first argument");
+  }
   constexpr explicit config(const detail::config_data& data) : data_(data) {}
 
   /// Dynamic shared memory. Above 48 KiB the launcher opts in for you.

@@ -6,6 +6,7 @@
 #include <gantry/launcher/check_host_pointer.hpp>
 #include <gantry/launcher/check_number.hpp>
 #include <gantry/signature/describe.hpp>
+#include <new>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -33,8 +34,10 @@ GANTRY_DETAIL_INLINE bool is_plainly_right(const parameter_description& paramete
   if (buffer.rank < 0 || parameter.rank < 0) {
     return values.plain_size(parameter.volume, buffer.element_size) <= buffer.proven;
   }
-  return buffer.rank == parameter.rank && buffer.proven > 0 &&
-         has_plain_shape(parameter, static_cast<const tensor_argument&>(buffer), values);
+  if (buffer.rank != parameter.rank || buffer.proven <= 0) return false;
+  // Laundered, or g++ warns of this path where it has inlined a span, which never takes it.
+  return has_plain_shape(parameter, *std::launder(static_cast<const tensor_argument*>(&buffer)),
+                         values);
 }
 
 inline bool is_plain_value(const call& made, int index) {

@@ -18,6 +18,8 @@ struct levels<T*> {
   using bare = typename levels<T>::bare*;
 };
 template <class T>
+struct levels<T* __restrict__> : levels<T*> {};
+template <class T>
 struct levels<const T> : levels<T> {
   using kept = const typename levels<T>::kept;
 };

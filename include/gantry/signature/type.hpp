@@ -29,12 +29,30 @@ struct equivalent_element<unsigned long long> {
   using type = std::uint64_t;
 };
 
-/// Specialise as `std::true_type` to pass a type by value although it is not trivially copyable.
-/// A plain aggregate that needs no destructor, such as a struct of `__half2`, passes as it is.
+namespace detail {
+
+/// A lambda cannot be named in a specialisation. One with captures can be copied but not assigned.
+template <class T>
+consteval bool is_plain_lambda() {
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+  // The host compiler sees a wrapper of nvcc's own in place of these.
+  if (__nv_is_extended_device_lambda_closure_type(T)) return true;
+  if (__nv_is_extended_host_device_lambda_closure_type(T)) return true;
+#endif
+  return std::is_trivially_destructible_v<T> && std::is_copy_constructible_v<T> &&
+         !std::is_copy_assignable_v<T>;
+}
+
+}  // namespace detail
+
+/// Specialise as `std::true_type` to pass a type by value although copying it is not trivial.
+/// Aggregates and lambdas that need no destructor, such as a struct of `__half2`, pass as they are.
 template <class T>
 struct passable_by_value
-    : std::bool_constant<std::is_trivially_copyable_v<T> ||
-                         (std::is_aggregate_v<T> && std::is_trivially_destructible_v<T>)> {};
+    : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_plain_lambda<T>() ||
+                         (std::is_trivially_destructible_v<T> &&
+                          (std::is_aggregate_v<T> || std::is_trivially_copy_constructible_v<T>))> {
+};
 template <>
 struct passable_by_value<__half2> : std::true_type {};
 template <>
