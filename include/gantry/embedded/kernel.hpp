@@ -83,8 +83,8 @@ class kernel
         detail::bind_embedded(detail::embedded_module<Code>(), Code::symbols[Index], signature));
     if (!kept->ok()) return detail::failed_at(*kept, where);
     const detail::bound_kernel& bound = *kept->value();
-    return detail::submit({{bound, signature, arguments, where}, data_of(shape), arguments, &bound},
-                          on);
+    const detail::call made = detail::make_call<Signature>(bound, arguments, where);
+    return detail::submit({made, data_of(shape), arguments, &bound}, on);
   }
 };
 
