@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include <gantry/binary/binary.hpp>
+#include <gantry/loader/library_search.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -93,32 +93,54 @@ inline const char* loader_error() {
   return cause != nullptr ? cause : "the dynamic loader gave no reason";
 }
 
-/// A name with no slash is searched for, which only the loader can do, and only by loading it.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library(library_file& library,
-                                                                  const std::string& name,
-                                                                  std::source_location where) {
-  library.path = name;
-  if (!name.empty() && !contains(name, "/") && name.find('\0') == std::string::npos) {
-    library.handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library.handle == nullptr) {
-      const std::string cause = loader_error();
-      const bool is_here = mapped_file().open(name).ok();
-      return refuse_library(errc::unreadable_file, name, cause, where,
-                            is_here ? "; for the file in this directory, start with ./" : "");
-    }
-    library.path = loaded_as(library.handle).path;
-  }
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library_at(library_file& library,
+                                                                     const std::string& path,
+                                                                     std::source_location where) {
+  library.path = path;
   mapped_file file;
-  status outcome = file.open(library.path, where);
+  status outcome = file.open(path, where);
   if (!outcome.ok()) return outcome;
-  outcome =
-      read_compiled(file.bytes(), library.path, reading::host_functions, library.contents, where);
+  outcome = read_compiled(file.bytes(), path, reading::host_functions, library.contents, where);
   library.contents.code = {};
   if (!outcome.ok()) return outcome;
   if (const std::uint32_t shared_object = 3; u16_at(file.bytes(), 16) != shared_object) {
-    return refuse_library(errc::invalid_file, name, "it is not a shared library", where);
+    return refuse_library(errc::invalid_file, path, "it is not a shared library", where);
   }
+  library.samples.clear();
   take_samples(file.bytes(), library.samples);
+  return {};
+}
+
+/// The loader crashes on a truncated file, so the one that it is about to find is read first. It
+/// still makes the choice, because only it knows ld.so.cache, which outranks the system's folders.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status search_library(library_file& library,
+                                                                    const std::string& name,
+                                                                    std::source_location where) {
+  library.handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+  if (library.handle == nullptr) {
+    if (const std::string found = find_library(name); !found.empty()) {
+      if (status outcome = read_library_at(library, found, where); !outcome.ok()) return outcome;
+    }
+    library.handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+  if (library.handle == nullptr) {
+    const std::string cause = loader_error();
+    const bool is_here = mapped_file().open(name).ok();
+    return refuse_library(errc::unreadable_file, name, cause, where,
+                          is_here ? "; for the file in this directory, start with ./" : "");
+  }
+  const std::string chosen = loaded_as(library.handle).path;
+  const bool is_read = !library.path.empty() && library.path == chosen;
+  return is_read ? status() : read_library_at(library, chosen, where);
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library(library_file& library,
+                                                                  const std::string& name,
+                                                                  std::source_location where) {
+  const bool is_bare = !name.empty() && !contains(name, "/") && name.find('\0') == std::string::npos;
+  status outcome =
+      is_bare ? search_library(library, name, where) : read_library_at(library, name, where);
+  if (!outcome.ok()) return outcome;
   // Links stay unresolved, because $ORIGIN is the directory by which the library was named.
   if (char* here = library.path.starts_with('/') ? nullptr : realpath(".", nullptr)) {
     library.path = text({here, "/", library.path});

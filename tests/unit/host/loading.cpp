@@ -94,6 +94,16 @@ TEST_CASE_FIXTURE(scratch, "a bare name is searched for, and a relative path sta
   CHECK(bind<int()>(library, "version")(legacy_stream) == 1);
 }
 
+TEST_CASE_FIXTURE(scratch, "a truncated library is refused by its bare name too") {
+  const std::string name = "lib " + fs::path(folder).filename().string() + ".so";
+  fs::resize_file(install(1), 4000);
+  fs::create_symlink(path, HOST_BUILT + name);
+  check_refused(shared_library::try_load(name), errc::invalid_file, ".so' is truncated");
+  install(1);
+  check_ok(shared_library::try_load(name));
+  fs::remove(HOST_BUILT + name);
+}
+
 TEST_CASE_FIXTURE(scratch, "a file that cannot be loaded is named, with the cause") {
   check_refused(shared_library::try_load(path), errc::unreadable_file, "lib ops.so': No such file");
   check_refused(shared_library::try_load(""), errc::unreadable_file, "No such file");
