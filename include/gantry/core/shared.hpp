@@ -70,7 +70,8 @@ class resource : public counted {
   virtual ~resource() = default;
 };
 
-/// A counted reference. An empty one is a constant, and costs nothing to make or destroy.
+/// A counted reference. An empty one is a constant, and costs nothing to make or destroy. A move
+/// copies, so that no launcher, module, library or model is ever left empty.
 template <class T>
 class shared {
  public:
@@ -80,15 +81,15 @@ class shared {
     if (object_ != nullptr) object_->retain();
   }
   constexpr shared(const shared& other) noexcept : shared(other.object_) {}
-  constexpr shared(shared&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
   constexpr shared& operator=(shared other) noexcept {
-    std::swap(object_, other.object_);
+    swap(other);
     return *this;
   }
   constexpr ~shared() {
     if (object_ != nullptr) drop(object_);
   }
 
+  constexpr void swap(shared& other) noexcept { std::swap(object_, other.object_); }
   constexpr T* get() const { return object_; }
   constexpr T* operator->() const { return object_; }
   constexpr T& operator*() const { return *object_; }

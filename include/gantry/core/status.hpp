@@ -74,11 +74,11 @@ class [[nodiscard]] status {
   status() = default;
   explicit status(const detail::failure* failure) : failure_(failure) {}
   status(const status&) = default;
-  status(status&&) = default;
+  status(status&& other) noexcept { failure_.swap(other.failure_); }
   ~status() = default;
   /// Returns nothing, because nvcc would take an unused `status&` for an ignored outcome.
   // NOLINTNEXTLINE(misc-unconventional-assign-operator)
-  void operator=(status other) noexcept { failure_ = std::move(other.failure_); }
+  void operator=(status other) noexcept { failure_.swap(other.failure_); }
 
   bool ok() const { return !failure_; }
   errc code() const { return ok() ? errc::ok : failure_->code; }

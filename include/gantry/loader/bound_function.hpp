@@ -8,8 +8,9 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 struct bound_function final : resource, host_callee {
-  bound_function(const host_callee& code, shared<library_file> home, std::string_view given_name)
-      : host_callee(code), library(std::move(home)), label(given_name) {}
+  bound_function(const host_callee& code, const shared<library_file>& home,
+                 std::string_view given_name)
+      : host_callee(code), library(home), label(given_name) {}
 
   shared<library_file> library;
   std::string label;
@@ -96,9 +97,6 @@ inline status refuse_evidence(const bound_function& bound, const compiled_entry&
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_function(bound_function& bound,
                                                                    evidence_level minimum,
                                                                    std::source_location where) {
-  if (!bound.library) {
-    return fail(errc::invalid_value, {bound.label, where}, {"the library was moved from"});
-  }
   library_file& library = *bound.library;
   entry_match match;
   status outcome = find_entry(

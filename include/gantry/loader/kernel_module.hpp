@@ -39,11 +39,6 @@ struct module_access;
 /// any thread; it is unloaded when they and their launchers are gone.
 class kernel_module {
  public:
-  // A move copies, so that no module is ever empty.
-  kernel_module(const kernel_module&) = default;
-  kernel_module& operator=(const kernel_module&) = default;
-  ~kernel_module() = default;
-
   /// From a file, named by a string or a `std::filesystem::path`.
   GANTRY_DETAIL_LOCAL static kernel_module load(
       const detail::module_path& path,

@@ -18,11 +18,7 @@ class launcher
                                     detail::parameters_of<Signature>> {
  public:
   /// Use `load` or `bind`.
-  explicit launcher(detail::shared<detail::triton_set> set) : set_(std::move(set)) {}
-  // A move copies, so that no launcher is ever empty.
-  launcher(const launcher&) = default;
-  launcher& operator=(const launcher&) = default;
-  ~launcher() = default;
+  explicit launcher(const detail::shared<detail::triton_set>& set) : set_(set) {}
 
   /// How much of the signature was compared with the kernel's code.
   evidence_level evidence() const { return set_->evidence; }

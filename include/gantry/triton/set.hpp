@@ -30,7 +30,7 @@ struct triton_set final : resource {
   ~triton_set() override { capabilities.clear(); }
 
   /// Keeps the most specialised first, and otherwise the order of arrival.
-  void add(shared<triton_variant> added) {
+  void add(const shared<triton_variant>& added) {
     const auto precedes = [&](const triton_variant& other) {
       const int lead = added->specialised_bits() - other.specialised_bits();
       return lead != 0 ? lead > 0 : is_preferred(added->target, other.target);
@@ -40,7 +40,7 @@ struct triton_set final : resource {
     if (added->is_plain) has_plain = true;
     auto place = variants.begin();
     while (place != variants.end() && !precedes(**place)) ++place;
-    variants.insert(place, std::move(added));
+    variants.insert(place, added);
   }
 
   std::vector<shared<triton_variant>> variants;

@@ -52,6 +52,19 @@ TEST_CASE_FIXTURE(scratch, "a launcher keeps its library loaded, and the last on
   CHECK(!is_loaded(path));
 }
 
+// NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+TEST_CASE_FIXTURE(scratch, "a library and a launcher still work after they were moved from") {
+  auto version = [&] {
+    auto library = shared_library::load(install(1));
+    static_cast<void>(shared_library(std::move(library)));
+    return bind<int()>(library, "version");
+  }();
+  static_cast<void>(host_launcher<int()>(std::move(version)));
+  REQUIRE(is_loaded(path));
+  CHECK(version(legacy_stream) == 1);
+}
+// NOLINTEND(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+
 TEST_CASE("a library that exports and fails can still be unloaded") {
   for (const std::string name : {OPS_LIBRARIES}) {
     int value = -1;
