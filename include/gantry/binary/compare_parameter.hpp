@@ -40,6 +40,12 @@ constexpr bool is_cuda_vector(std::string_view name) {
                                                 "longlong ulonglong float double __half "));
 }
 
+/// "__nv_fp8_e4m3", "__nv_fp4x2_e2m1" and their like, which are formats of their own.
+constexpr bool is_cuda_narrow_float(std::string_view name) {
+  return name.starts_with("__nv_fp8") || name.starts_with("__nv_fp6") ||
+         name.starts_with("__nv_fp4");
+}
+
 inline likeness compare_elements(const type_description& declared, const compiled_type& compiled) {
   if (declared.size != 0 && compiled.element_size != 0 && declared.size != compiled.element_size) {
     return likeness::different;
@@ -66,7 +72,8 @@ inline likeness compare_elements(const type_description& declared, const compile
   // may be a wrapper that it maps to the declared type.
   const bool may_be_wrapper = compiled.kind == type_kind::opaque && !is_recorded &&
                               normal_spelling(compiled.element).has_names &&
-                              !is_cuda_vector(compiled.element);
+                              !is_cuda_vector(compiled.element) &&
+                              !is_cuda_narrow_float(compiled.element);
   return may_be_wrapper && (is_number(declared.kind) || has_equivalent) ? likeness::unsure
                                                                         : likeness::different;
 }

@@ -1,6 +1,7 @@
 // Signatures against kernels: what is refused, and how much evidence the rest may claim.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include "support.hpp"
 
@@ -128,6 +129,18 @@ TEST_CASE("a type that cannot be compared lowers the evidence") {
   entry.symbol = "_Z1kP12wrapped_half";
   CHECK(compare(description_of<void(__half*)>, described(entry)).evidence == evidence_level::kinds);
   CHECK(compare(description_of<void(wrapped_half*)>, described(entry)).evidence ==
+        evidence_level::types);
+}
+
+TEST_CASE("CUDA's narrow floating types are no wrappers of other numbers") {
+  compiled_entry entry;
+  for (const char* symbol :
+       {"_Z1kP13__nv_fp6_e2m3", "_Z1kP15__nv_fp4x2_e2m1", "_Z1kP13__nv_fp8_e4m3"}) {
+    entry.symbol = symbol;
+    CHECK(!compare(description_of<void(float*)>, described(entry)).agrees());
+    CHECK(!compare(description_of<void(std::uint8_t*)>, described(entry)).agrees());
+  }
+  CHECK(compare(description_of<void(__nv_fp8_e4m3*)>, described(entry)).evidence ==
         evidence_level::types);
 }
 
