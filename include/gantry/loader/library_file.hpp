@@ -167,6 +167,8 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status open_library(library_file& 
     }
   }
   if (!is_same_image(library, library.handle)) {
+    // Kept, this handle would hold the old build in memory and defeat a retry.
+    dlclose(std::exchange(library.handle, nullptr));
     return refuse_library(errc::invalid_file, label, "another build of it is still loaded", where,
                           "; release that one first, or give each build its own path");
   }

@@ -93,6 +93,16 @@ TEST_CASE_FIXTURE(scratch, "one build is never verified in place of another") {
   CHECK(bind<int()>(shared_library::load(path), "version")(legacy_stream) == 2);
 }
 
+TEST_CASE_FIXTURE(scratch, "a refused library binds once the other build is released") {
+  const auto rebuilt = [&] {
+    const auto first = bind<int()>(shared_library::load(install(1)), "version");
+    auto second = shared_library::load(install(2));
+    check_refused(try_bind<int()>(second, "version"), errc::invalid_file, "release that one first");
+    return second;
+  }();
+  CHECK(bind<int()>(rebuilt, "version")(legacy_stream) == 2);
+}
+
 TEST_CASE_FIXTURE(scratch, "a bare name is searched for, and a relative path stays put") {
   CHECK(bind<int()>(shared_library::load("libhost_version_2.so"), "version")(legacy_stream) == 2);
   const auto math = shared_library::load("libm.so.6");
