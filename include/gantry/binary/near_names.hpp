@@ -39,12 +39,15 @@ constexpr std::size_t edit_distance(std::string_view one, std::string_view other
 /// Keeps the few nearest of the entries offered to it.
 class near_names {
  public:
-  explicit near_names(std::string_view wanted) : wanted_(base_name(wanted)) {}
+  explicit near_names(std::string_view wanted)
+      : wanted_(base_name(wanted)), has_arguments_(wanted.ends_with('>')) {}
 
   void offer(const compiled_entry& entry) {
-    const std::string name = mangled_symbol(entry.symbol).template_name();
+    std::string name = mangled_symbol(entry.symbol).template_name();
     const std::size_t distance = distance_to(base_name(name));
     if (distance >= kept_[capacity - 1].distance) return;
+    // The template is right, so its arguments are what was wrong.
+    if (has_arguments_ && base_name(name) == wanted_) name = mangled_symbol(entry.symbol).name();
     const std::string words = text({shortened(name, 120), entry.hidden ? " (hidden)" : ""});
     for (const near_name& other : kept_) {
       if (other.words == words) return;
@@ -93,6 +96,7 @@ class near_names {
   }
 
   std::string_view wanted_;
+  bool has_arguments_;
   near_name kept_[capacity];
 };
 

@@ -202,7 +202,9 @@ TEST_CASE("B5: a miss lists the near names") {
   check_refused(kernel<axpy>(file, "AXPY"), errc::name_not_found, "near names: axpy");
   check_refused(kernel<axpy>(file, "other::scale"), errc::name_not_found, "ops::scale");
   check_refused(kernel<axpy>(file, "::scale"), errc::name_not_found, "ops::scale");
-  check_refused(kernel<axpy>(file, "ops::scale<int, 4>"), errc::name_not_found, "ops::scale");
+  for (const char* instance : {"ops::scale<float, 4>", "ops::scale<double, 8>"}) {
+    check_refused(kernel<axpy>(file, "ops::scale<int, 4>"), errc::name_not_found, instance);
+  }
   check_refused(kernel<axpy>(file, "triple"), errc::name_not_found, "its names include");
   check_refused(kernel<axpy>(file, ""), errc::name_not_found, "has no kernel");
 }
