@@ -140,11 +140,11 @@ class model : public detail::call_operators<model<Signature>, result<output_shap
 /// `load`'s non-throwing form.
 template <class Signature>
 GANTRY_DETAIL_LOCAL result<model<Signature>> try_load(
-    stream on, const std::string& path, options chosen = {},
+    stream on, const detail::file_path& path, options chosen = {},
     std::source_location where = std::source_location::current()) {
   static_cast<void>(detail::ait::is_model_signature<Signature, true>());
   detail::shared<detail::ait::instance> loaded;
-  status outcome = detail::ait::load(on, path, detail::description_of<Signature>, chosen.runtimes,
+  status outcome = detail::ait::load(on, path.text, detail::description_of<Signature>, chosen.runtimes,
                                      where, loaded);
   if (!outcome.ok()) return outcome;
   return model<Signature>(*loaded);
@@ -154,7 +154,7 @@ GANTRY_DETAIL_LOCAL result<model<Signature>> try_load(
 /// verifies the descriptor against it. Waits for the device.
 template <class Signature>
 GANTRY_DETAIL_LOCAL model<Signature> load(
-    stream on, const std::string& path, options chosen = {},
+    stream on, const detail::file_path& path, options chosen = {},
     std::source_location where = std::source_location::current()) {
   return try_load<Signature>(on, path, chosen, where).value();
 }

@@ -13,16 +13,16 @@ namespace detail {
 
 /// One path, several in braces, or a container of them.
 struct entry_paths {
-  template <std::convertible_to<module_path> Path>
-  entry_paths(const Path& path) : all{module_path(path).text} {}
-  entry_paths(std::initializer_list<module_path> paths) {
-    for (const module_path& path : paths) all.push_back(path.text);
+  template <std::convertible_to<file_path> Path>
+  entry_paths(const Path& path) : all{file_path(path).text} {}
+  entry_paths(std::initializer_list<file_path> paths) {
+    for (const file_path& path : paths) all.push_back(path.text);
   }
   template <class Paths>
-    requires(!std::convertible_to<Paths, module_path> &&
-             requires(const Paths& paths) { module_path(*std::begin(paths)); })
+    requires(!std::convertible_to<Paths, file_path> &&
+             requires(const Paths& paths) { file_path(*std::begin(paths)); })
   entry_paths(const Paths& paths) {
-    for (const auto& path : paths) all.push_back(module_path(path).text);
+    for (const auto& path : paths) all.push_back(file_path(path).text);
   }
 
   std::vector<std::string> all;

@@ -1,6 +1,7 @@
 // Finds a host function in a library, verifies a signature against it, and keeps it loaded.
 #pragma once
 
+#include <gantry/loader/evidence.hpp>
 #include <gantry/loader/export_table.hpp>
 #include <gantry/loader/library_file.hpp>
 
@@ -77,23 +78,6 @@ GANTRY_DETAIL_LOCAL inline bool can_reach_runtime(void* library) {
   return dlsym(library, symbol) == own || dlsym(RTLD_DEFAULT, symbol) == own;
 }
 
-inline status refuse_evidence(const bound_function& bound, const compiled_entry& entry,
-                              evidence_level minimum, std::source_location where) {
-  const subject about = {bound.label, where};
-  const std::string& file = bound.library->contents.label;
-  if (!entry.has_parameters) {
-    return fail(errc::insufficient_evidence, about,
-                {"'", file,
-                 "' says nothing of this function's parameters; export it with "
-                 "GANTRY_EXPORT, or pass gantry::unverified to bind it on trust"});
-  }
-  return fail(
-      errc::insufficient_evidence, about,
-      {"'", file, "' gives evidence '", name_of(bound.evidence), "' for this signature, but '",
-       name_of(minimum), "' is needed; export the function with GANTRY_EXPORT, or pass ",
-       bound.evidence == evidence_level::none ? "gantry::unverified" : "a lower level"});
-}
-
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_function(bound_function& bound,
                                                                    evidence_level minimum,
                                                                    std::source_location where) {
@@ -103,7 +87,10 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_function(bound_functio
       library.contents, {bound.label, bound.signature, entry_kind::host_function, 0, where}, match);
   if (!outcome.ok()) return outcome;
   bound.evidence = match.evidence;
-  if (match.evidence < minimum) return refuse_evidence(bound, match.entry, minimum, where);
+  if (match.evidence < minimum) {
+    return refuse_evidence({bound.label, where}, library.contents.label, match.evidence, minimum,
+                           "export the function with GANTRY_EXPORT");
+  }
 
   outcome = open_library(library, where);
   if (!outcome.ok()) return outcome;

@@ -1,6 +1,7 @@
 // Binds a signature to a kernel of a module, and confirms it before the first launch in a context.
 #pragma once
 
+#include <gantry/loader/evidence.hpp>
 #include <gantry/loader/module_query.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -91,10 +92,8 @@ inline status bind_kernel(const shared<module_code>& module, std::string_view na
   }
   if (!found.ok()) return found;
   if (match.evidence < minimum) {
-    return fail(errc::insufficient_evidence, {name, where},
-                {"'", module->file.label, "' lets gantry compare only the ",
-                 name_of(match.evidence), " of this kernel's parameters, not their ",
-                 name_of(minimum), "; PTX shows kinds, and a C++ name shows types"});
+    return refuse_evidence({name, where}, module->file.label, match.evidence, minimum,
+                           "use PTX, which shows kinds, or a C++ name, which shows types");
   }
   bound.name = bound_kernel_name;
   bound.locate = locate_bound;

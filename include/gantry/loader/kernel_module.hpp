@@ -3,6 +3,7 @@
 
 #include <gantry/core/error.hpp>
 #include <gantry/launcher/launcher.hpp>
+#include <gantry/loader/file_path.hpp>
 #include <gantry/loader/module_code.hpp>
 
 // The loader is host code, and leaving it out of nvcc's device passes saves compile time.
@@ -12,16 +13,6 @@
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
-
-/// Any string, or a `std::filesystem::path`, which converts to one.
-struct module_path {
-  module_path(const char* words) : text(words != nullptr ? words : "") {}
-  template <class Path>
-    requires(std::is_class_v<Path> && std::is_constructible_v<std::string, const Path&>)
-  module_path(const Path& path) : text(path) {}  // NOLINT(modernize-pass-by-value)
-
-  std::string text;
-};
 
 /// An array or a container of bytes that is no string.
 template <class Bytes>
@@ -41,12 +32,12 @@ class kernel_module {
  public:
   /// From a file, named by a string or a `std::filesystem::path`.
   GANTRY_DETAIL_LOCAL static kernel_module load(
-      const detail::module_path& path,
+      const detail::file_path& path,
       std::source_location where = std::source_location::current()) {
     return try_load(path, where).value();
   }
   GANTRY_DETAIL_LOCAL static result<kernel_module> try_load(
-      const detail::module_path& path,
+      const detail::file_path& path,
       std::source_location where = std::source_location::current()) {
     kernel_module made;
     status outcome = detail::open_module_file(path.text, where, made.code_);

@@ -4,6 +4,7 @@
 #include <gantry/launcher/host_launcher.hpp>
 #include <gantry/loader/bound_function.hpp>
 #include <gantry/loader/evidence.hpp>
+#include <gantry/loader/file_path.hpp>
 
 GANTRY_DETAIL_BEGIN
 
@@ -13,14 +14,14 @@ class shared_library {
   /// Reads the file, and leaves loading it to the first `bind` that succeeds. A name with no slash
   /// is searched for as `dlopen` does, which loads it at once.
   GANTRY_DETAIL_LOCAL static shared_library load(
-      const std::string& path, std::source_location where = std::source_location::current()) {
+      const detail::file_path& path, std::source_location where = std::source_location::current()) {
     return try_load(path, where).value();
   }
 
   GANTRY_DETAIL_LOCAL static result<shared_library> try_load(
-      const std::string& path, std::source_location where = std::source_location::current()) {
+      const detail::file_path& path, std::source_location where = std::source_location::current()) {
     shared_library made;
-    status outcome = detail::read_library(*made.file_, path, where);
+    status outcome = detail::read_library(*made.file_, path.text, where);
     if (!outcome.ok()) return outcome;
     return made;
   }

@@ -143,6 +143,12 @@ TEST_CASE_FIXTURE(scratch, "a file that cannot be loaded is named, with the caus
   check_refused(shared_library::try_load(path), errc::invalid_file, "is not a shared library");
 }
 
+TEST_CASE_FIXTURE(scratch, "a path is any kind of string") {
+  check_ok(shared_library::try_load(std::string_view(install(1))));
+  check_ok(shared_library::try_load(fs::path(path)));
+  check_ok(shared_library::try_load(path.c_str()));
+}
+
 TEST_CASE_FIXTURE(scratch, "threads may bind from one library at once") {
   const auto library = shared_library::load(install(2));
   std::vector<std::jthread> threads;

@@ -87,11 +87,11 @@ TEST_CASE_FIXTURE(offline, "B5: mangled, internal and suffixed names") {
 
 TEST_CASE_FIXTURE(offline, "a caller may demand more evidence") {
   check_refused(try_bind<axpy_prototype>(built("kernels.cubin"), "axpy", evidence_level::kinds),
-                errc::insufficient_evidence, "only the sizes");
+                errc::insufficient_evidence, "gives evidence 'sizes'");
   const auto ptx = built("kernels.ptx");
   check_ok(try_bind<axpy_prototype>(ptx, "axpy", evidence_level::kinds));
   check_refused(try_bind<axpy_prototype>(ptx, "axpy", evidence_level::types),
-                errc::insufficient_evidence, "only the kinds");
+                errc::insufficient_evidence, "gives evidence 'kinds'");
 }
 
 TEST_CASE_FIXTURE(offline, "an unqualified bind is neither std::bind nor the socket call") {

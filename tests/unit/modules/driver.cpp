@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(with_axpy, "the driver describes a compressed fatbin") {
   check_refused(try_bind<void(float*, const float*, float)>(module, "axpy"),
                 errc::signature_mismatch, "the code takes 4");
   check_refused(try_bind<axpy_prototype>(module, "axpy", evidence_level::kinds),
-                errc::insufficient_evidence, "only the sizes");
+                errc::insufficient_evidence, "gives evidence 'sizes'");
   check_refused(try_bind<void()>(module, "fil"), errc::name_not_found, "near names: fill");
 }
 
