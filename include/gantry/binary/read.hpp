@@ -47,6 +47,10 @@ inline defect read_contents(std::string_view bytes, reading wanted, compiled_fil
     return host_reader(bytes).read(file, wanted == reading::everything);
   if (file.format == file_format::fatbin) {
     defect found = read_fatbin(bytes, file);
+    if (found.empty() && bytes.find_first_not_of('\0') != std::string_view::npos) {
+      return text({"has ", bytes.size(), " more bytes after its fatbin, which CUDA would ignore; ",
+                   "load each fatbin from a file of its own"});
+    }
     file.code.remove_suffix(bytes.size());
     return found.empty() && file.images.empty() ? "is a fatbin with no images" : found;
   }

@@ -48,6 +48,12 @@ TEST_CASE("a file of the wrong kind is told what it is") {
   check_says(refusal_of(cubin), "not a 64-bit");
 }
 
+TEST_CASE("only zeros may follow a fatbin") {
+  const std::string one = input("two.fatbin");
+  check_says(refusal_of(one + one), "more bytes after its fatbin");
+  CHECK(refusal_of(one + std::string(9, '\0')) == "");
+}
+
 TEST_CASE("a binary cut at any length is refused") {
   for (const char* name :
        {"sm_90.cubin", "debug.cubin", "two.fatbin", "compressed.fatbin", "host.so"}) {
