@@ -86,6 +86,12 @@ TEST_CASE("B10: a bare C symbol needs unverified, and a minimum is kept to") {
   });
 }
 
+TEST_CASE("a noexcept function type is a signature too") {
+  for_each_build([](const shared_library& library) {
+    CHECK(bind<int(int) noexcept>(library, "successor_op")(legacy_stream, 1) == 2);
+  });
+}
+
 TEST_CASE("an export keeps its own contracts against a caller that states none") {
   for_each_build([](const shared_library& library) {
     const auto loose = bind<affine<int>>(library, "affine_op");

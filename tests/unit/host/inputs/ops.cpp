@@ -63,4 +63,7 @@ GANTRY_EXPORT(affine_op, ops::affine_signature, ops::affine);
 GANTRY_EXPORT(misbehave_op, ops::misbehave_signature, ops::misbehave);
 GANTRY_EXPORT(triple_op, void(int&), ops::multiply<int, 3>);
 
+static int successor(int x) noexcept { return x + 1; }
+GANTRY_EXPORT(successor_op, int(int) noexcept, successor);
+
 extern "C" VISIBLE int bare_sum(int a, int b) { return a + b; }
