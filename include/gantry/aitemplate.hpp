@@ -144,8 +144,8 @@ GANTRY_DETAIL_LOCAL result<model<Signature>> try_load(
     std::source_location where = std::source_location::current()) {
   static_cast<void>(detail::ait::is_model_signature<Signature, true>());
   detail::shared<detail::ait::instance> loaded;
-  status outcome = detail::ait::load(on, path.text, detail::description_of<Signature>, chosen.runtimes,
-                                     where, loaded);
+  status outcome = detail::ait::load(on, path.text, detail::description_of<Signature>,
+                                     chosen.runtimes, where, loaded);
   if (!outcome.ok()) return outcome;
   return model<Signature>(*loaded);
 }

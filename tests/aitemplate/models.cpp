@@ -43,6 +43,13 @@ struct with_model {
   }
 };
 
+TEST_CASE_FIXTURE(with_model, "a model still runs after it was moved from") {
+  auto model = aitemplate::load<residual>(on, std::string_view(STAND_IN_MODEL));
+  model.constants<weights>()(on, bias, root);
+  static_cast<void>(aitemplate::model<residual>(std::move(model)));
+  check_ok(run(model));  // NOLINT(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+}
+
 TEST_CASE_FIXTURE(with_model, "tensors reach the model by name, and a run does not wait") {
   const auto model = load();
   CHECK(model.evidence() == evidence_level::types);

@@ -32,13 +32,11 @@ class kernel_module {
  public:
   /// From a file, named by a string or a `std::filesystem::path`.
   GANTRY_DETAIL_LOCAL static kernel_module load(
-      const detail::file_path& path,
-      std::source_location where = std::source_location::current()) {
+      const detail::file_path& path, std::source_location where = std::source_location::current()) {
     return try_load(path, where).value();
   }
   GANTRY_DETAIL_LOCAL static result<kernel_module> try_load(
-      const detail::file_path& path,
-      std::source_location where = std::source_location::current()) {
+      const detail::file_path& path, std::source_location where = std::source_location::current()) {
     kernel_module made;
     status outcome = detail::open_module_file(path.text, where, made.code_);
     if (!outcome.ok()) return outcome;

@@ -137,7 +137,8 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status search_library(library_file
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library(library_file& library,
                                                                   const std::string& name,
                                                                   std::source_location where) {
-  const bool is_bare = !name.empty() && !contains(name, "/") && name.find('\0') == std::string::npos;
+  const bool is_bare =
+      !name.empty() && !contains(name, "/") && name.find('\0') == std::string::npos;
   status outcome =
       is_bare ? search_library(library, name, where) : read_library_at(library, name, where);
   if (!outcome.ok()) return outcome;

@@ -58,8 +58,8 @@ inline status find_entry_stem(const std::string& path, std::source_location wher
 /// One file of an entry.
 class entry_file {
  public:
-  entry_file(std::string file_path, std::source_location where)
-      : path(std::move(file_path)), where_(where) {}
+  entry_file(std::string given_path, std::source_location where)
+      : path(std::move(given_path)), where_(where) {}
 
   bool exists() const {
     std::error_code problem;

@@ -32,6 +32,14 @@ TEST_CASE_FIXTURE(with_axpy, "one load serves all launchers, threads, devices an
   CHECK(gpu.count("cuLibraryGetKernel") + gpu.count("cuKernelGetParamInfo") == 0);
 }
 
+TEST_CASE_FIXTURE(with_axpy, "a launcher keeps its code after it was moved from") {
+  auto axpy = gantry::bind<axpy_prototype>(from_text(axpy_ptx), "axpy");
+  check_ok(try_axpy(launcher<axpy_prototype>(std::move(axpy)), gpu.stream()));
+  REQUIRE(!gpu.libraries.empty());
+  // NOLINTNEXTLINE(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+  check_ok(try_axpy(axpy, gpu.stream()));
+}
+
 TEST_CASE_FIXTURE(with_axpy, "B6: code for another architecture") {
   for (const char* file : {"kernels.cubin", "compressed.fatbin"}) {
     const auto axpy = gantry::bind<axpy_prototype>(built(file), "axpy", evidence_level::none);
