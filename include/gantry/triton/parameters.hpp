@@ -7,13 +7,13 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-inline bool is_descriptor(const ir_parameter& parameter) {
+inline bool is_tensor_descriptor(const ir_parameter& parameter) {
   return parameter.type.starts_with("!tt.tensordesc<");
 }
 
 inline bool has_descriptors(const ir_function& kernel) {
   for (const ir_parameter& parameter : kernel.parameters) {
-    if (is_descriptor(parameter)) return true;
+    if (is_tensor_descriptor(parameter)) return true;
   }
   return false;
 }
@@ -26,7 +26,7 @@ GANTRY_DETAIL_LOCAL inline bool read_type(const ir_parameter& from, triton::para
   }
   std::string_view words = from.type;
   if (consume(words, "!tt.ptr<") || consume(words, "!tt.tensordesc<")) to.type = "*";
-  if (is_descriptor(from)) {
+  if (is_tensor_descriptor(from)) {
     consume(words, "tensor<");
     while (!consume_while(words, is_digit).empty() && consume(words, "x")) ++to.tensor.rank;
     if (to.tensor.rank == 0) return false;
