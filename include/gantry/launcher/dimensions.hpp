@@ -20,6 +20,7 @@ class dimension_values {
  public:
   GANTRY_DETAIL_INLINE explicit dimension_values(const call& made) : call_(made) {
     const signature_description& signature = made.signature;
+    values_[0] = 0;  // Or g++ 13 warns of reading it where a signature has no dimensions.
     for (int i = 0; i < signature.dimension_count; ++i) {
       const int source = signature.dimensions[i].parameter;
       values_[i] = source < 0 ? unstated : read(source);
