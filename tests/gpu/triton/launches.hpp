@@ -64,6 +64,8 @@ TEST_CASE("B7: threads on their own streams never share scratch") {
   for (increment& own : all) {
     threads.emplace_back([&own] {
       for (int i = 0; i < 100; ++i) check_ok(own(gantry::per_thread_stream));
+      // Driver 580 can deadlock when threads end with work on their per-thread streams.
+      CHECK(cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess);
     });
   }
   for (std::thread& each : threads) each.join();
