@@ -45,7 +45,7 @@ struct kernel_call : call {
   const config_data& config;
   /// What the driver receives. Unless a launcher adds parameters, these are the arguments.
   void** parameters;
-  /// What keeps the code loaded, unless it is static. A replay joins its owners.
+  /// What keeps the code loaded, unless it is static. A recorder joins its owners.
   const resource* owner = nullptr;
 
   const kernel& code() const { return static_cast<const kernel&>(target); }
