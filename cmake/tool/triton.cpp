@@ -13,7 +13,11 @@ bool is_triton_entry(const std::string& path) {
   const auto has = [&](const char* sibling) {
     return entry_file(entry_stem(path).string() + sibling, {}).exists();
   };
-  return extension == ".cubin" && has(".json") && (has(".ttir") || has(".ttgir") || has(".source"));
+  // Any sign of Triton will do, so that a file missing from the entry is named.
+  const std::filesystem::path stem = entry_stem(path);
+  const auto group = stem.parent_path() / ("__grp__" + stem.filename().string() + ".json");
+  return extension == ".cubin" && (has(".ttir") || has(".ttgir") || has(".source") ||
+                                   std::filesystem::exists(group, problem));
 }
 
 gantry::status read_triton(const std::string& path, compiled_file& file, triton_facts& facts) {

@@ -8,6 +8,8 @@ endforeach()
 set(cuda_headers gantry/cutlass.hpp)
 # These parts of it take seconds each, so they are compiled only through it.
 set(covered_headers "^gantry/cutlass/(entry|interface|kernels|prepared)")
+# This one only declares, and kernel_module.hpp adds the definitions.
+string(APPEND covered_headers "|^gantry/loader/module_code")
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_includes)

@@ -30,6 +30,11 @@ def import_triton() -> Any:
     return triton
 
 
+def keep_function(tuner: Any, function: Any, names: list[str], *_: Any, **__: Any) -> None:
+    tuner.fn = function
+    tuner.arg_names = names
+
+
 def load_kernel(triton: Any, source: Path, name: str) -> Any:
     # The folder of the sources may be read-only, and is not ours to write to.
     sys.dont_write_bytecode = True
@@ -37,6 +42,8 @@ def load_kernel(triton: Any, source: Path, name: str) -> Any:
     module = type(sys)(source.stem if source.stem not in sys.modules else "gantry_kernel_source")
     module.__file__ = str(source)
     sys.modules[module.__name__] = module
+    # Triton 3.3 asks for a GPU as soon as a kernel is decorated with autotune.
+    triton.runtime.Autotuner.__init__ = keep_function
     exec(compile(source.read_bytes(), source, "exec"), vars(module))
 
     kernels = {}

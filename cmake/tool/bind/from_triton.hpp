@@ -10,12 +10,25 @@ namespace gantry_tool {
 
 namespace triton = gantry::triton;
 
+/// A parameter may be renamed, but not to the name that the IR gives another.
+inline defect check_order(const word_list& names, const triton::description& kernel) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    for (const triton::parameter& other : kernel.parameters) {
+      if (other.name == names[i] && kernel.parameters[i].name != names[i]) {
+        return text({"has '", names[i], "' in another place than --parameters gives it"});
+      }
+    }
+  }
+  return {};
+}
+
 /// Gives every parameter a name of its own, and what the options add to Triton's files.
 inline defect annotate(const bind_options& chosen, triton::description& kernel) {
   if (!chosen.parameters.empty() && chosen.parameters.size() != kernel.parameters.size()) {
     return text({"has ", kernel.parameters.size(), " parameters, but --parameters names ",
                  chosen.parameters.size()});
   }
+  if (defect found = check_order(chosen.parameters, kernel); !found.empty()) return found;
   std::set<std::string> taken;
   std::set<std::string> unmatched(chosen.writes.begin(), chosen.writes.end());
   for (triton::parameter& parameter : kernel.parameters) {

@@ -78,6 +78,13 @@ GANTRY_DETAIL_LOCAL inline status match_signature(const signature_description& s
                        element.pointers,
                        element.const_levels};
     } else if (next < taken.parameters.size()) {
+      // The parts of a tuple all have the tuple's name.
+      const std::string& name = kernel.parameters[next].name;
+      if (declared.may_be_folded && !declared.name.starts_with(name)) {
+        return fail(errc::signature_mismatch, {about.kernel, about.where, i + 1, declared.name},
+                    {"is declared folded<>, but '", label, "' takes '", name,
+                     "' in its place; list every argument, by its Python name"});
+      }
       arguments.push_back(i);
       compiled_type& type = (whole.parameters.emplace_back() = taken.parameters[next++]).type;
       const type_kind wanted = element_of(*declared.passed_as).type->kind;

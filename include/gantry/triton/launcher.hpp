@@ -45,6 +45,26 @@ class launcher
 
 namespace detail {
 
+/// Entries of one Python function that folded different arguments can have the same types.
+GANTRY_DETAIL_COLD inline status check_same_meaning(const triton_variant& earlier,
+                                                    const triton_variant& later,
+                                                    std::string_view label,
+                                                    std::source_location where) {
+  if (earlier.described.name != later.described.name) return {};
+  for (std::size_t i = 0; i < earlier.argument_of.size(); ++i) {
+    for (std::size_t j = 0; j < later.argument_of.size(); ++j) {
+      const std::string& before = earlier.described.parameters[i].name;
+      const std::string& now = later.described.parameters[j].name;
+      if (earlier.argument_of[i] != later.argument_of[j]) continue;
+      if (before.empty() || now.empty() || before == now) continue;
+      return fail(errc::signature_mismatch, {later.described.name, where, later.argument_of[j] + 1},
+                  {"is '", now, "' in '", label, "', but '", before,
+                   "' in an earlier specialisation; declare both, as gantry::triton::folded<>"});
+    }
+  }
+  return {};
+}
+
 /// Without `labels`, messages number the specialisations.
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_triton(
     const std::vector<triton::specialisation>& all, const std::vector<std::string>& labels,
@@ -58,6 +78,10 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_triton(
     const std::string label = labels.empty() ? text({"specialisation ", i + 1}) : labels[i];
     status outcome = bind_variant(all[i], label, signature, where, *variant);
     if (!outcome.ok()) return outcome;
+    for (const auto& earlier : set->variants) {
+      status meaning = check_same_meaning(*earlier, *variant, label, where);
+      if (!meaning.ok()) return meaning;
+    }
     set->add(variant);
   }
   return {};

@@ -94,6 +94,17 @@ TEST_CASE_FIXTURE(gantry::recorder, "B8: a folded argument takes no other value"
                 "'extra'");
 }
 
+TEST_CASE("B8: an argument is not passed in the place of another") {
+  using one_step = signature<in<"src", float>, out<"dst", float>,
+                             scalar<"src_step", int, folded<1>>, scalar<"n", int>>;
+  check_ok(try_load<one_step>(fixture("3.6.0/strided_dst1")));
+  check_refused(try_load<one_step>(fixture("3.6.0/strided")), errc::signature_mismatch,
+                "takes 'dst_step' in its place");
+  const std::vector<fs::path> both = {fixture("3.6.0/strided"), fixture("3.6.0/strided_dst1")};
+  check_refused(try_load<void(const float*, float*, int, int)>(both), errc::signature_mismatch,
+                "argument 3 is 'src_step'");
+}
+
 TEST_CASE("B8: which argument was folded is never guessed") {
   using either = signature<in<"src", int>, out<"dst", int>, scalar<"a", int, folded<1>>,
                            scalar<"b", int, folded<1>>>;
