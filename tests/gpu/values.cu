@@ -56,7 +56,8 @@ static __global__ void apply(int* __restrict__ out, int (*function)(int), const 
 }
 
 template <class Function>
-__global__ void invoke(int* out, Function function) {
+__global__ void invoke(int* out,
+                       Function function) {  // NOLINT(performance-unnecessary-value-param)
   *out = function(*out);
 }
 

@@ -23,7 +23,7 @@ struct scenario {
     gpu.devices[0].reaches_peer = true;
   }
 
-  status step(int index) {
+  status step(int index) const {
     const auto run = launcher_for<negate_signature>(negate);
     switch (index) {
       case 0:

@@ -52,7 +52,9 @@ class host_reader {
 
   defect index_records(const elf_symbol_table& table) {
     std::size_t count = 0;
-    for (std::uint32_t i = 1; i < table.size(); ++i) { if (is_record(table, table[i])) ++count; }
+    for (std::uint32_t i = 1; i < table.size(); ++i) {
+      if (is_record(table, table[i])) ++count;
+    }
     records_.resize(16 * count + 1);
     for (std::uint32_t i = 1; i < table.size(); ++i) {
       if (!is_record(table, table[i])) continue;

@@ -49,7 +49,9 @@ class ptx_tokens {
   /// The line of the next token, from 1.
   std::size_t line() const {
     std::size_t number = 1;
-    for (const char c : source_.substr(0, source_.size() - rest_.size())) { if (c == '\n') ++number; }
+    for (const char c : source_.substr(0, source_.size() - rest_.size())) {
+      if (c == '\n') ++number;
+    }
     return number;
   }
 

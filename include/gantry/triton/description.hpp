@@ -86,13 +86,13 @@ inline std::uint64_t triton_seal(const triton::description& kernel, std::string_
   hash.add_text(kernel.name);
   hash.add_numbers({kernel.parameters.size(), kernel.hidden.size(), kernel.warps,
                     kernel.shared_bytes, kernel.cluster[0], kernel.cluster[1], kernel.cluster[2],
-                    kernel.cooperative, kernel.dependent});
+                    kernel.cooperative ? 1U : 0U, kernel.dependent ? 1U : 0U});
   for (const triton::parameter& each : kernel.parameters) {
     const triton::tensor_format& tensor = each.tensor;
     hash.add_text(each.type);
     hash.add_text(each.name);
     hash.add_numbers({each.divisibility, tensor.rank, tensor.box.size(), tensor.data_type,
-                      tensor.swizzle, tensor.fp4_padded, tensor.flag_count});
+                      tensor.swizzle, tensor.fp4_padded ? 1U : 0U, tensor.flag_count});
     for (const std::uint32_t side : tensor.box) hash.add_number(side);
   }
   for (const triton::scratch& each : kernel.hidden) hash.add_numbers({each.size, each.alignment});

@@ -80,7 +80,7 @@ GANTRY_DETAIL_LOCAL inline status match_signature(const signature_description& s
     } else if (next < taken.parameters.size()) {
       // The parts of a tuple all have the tuple's name.
       const std::string& name = kernel.parameters[next].name;
-      if (declared.may_be_folded && !declared.name.starts_with(name)) {
+      if (missing == 0 && declared.may_be_folded && !declared.name.starts_with(name)) {
         return fail(errc::signature_mismatch, {about.kernel, about.where, i + 1, declared.name},
                     {"is declared folded<>, but '", label, "' takes '", name,
                      "' in its place; list every argument, by its Python name"});
@@ -95,7 +95,7 @@ GANTRY_DETAIL_LOCAL inline status match_signature(const signature_description& s
   if (missing > 0 && folds > missing) {
     return fail(errc::signature_mismatch, about,
                 {"'", label, "' folded ", missing, " of the ", folds,
-                 " arguments that are declared folded<>, and does not show which; declare only "
+                 " arguments that are declared folded<>, and does not show which; declare only ",
                  "those, or compile it with Triton 3.5 or newer and use the Python names"});
   }
 

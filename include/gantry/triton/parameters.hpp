@@ -55,7 +55,8 @@ GANTRY_DETAIL_LOCAL inline defect read_parameters(const ir_function& function,
     }
     const std::uint32_t rank = parameter.tensor.rank;
     for (std::uint32_t part = 0; part < 2 * rank; ++part) {
-      if (++i == all.size() || all[i].type != (part < rank ? "i32" : "i64") ||
+      ++i;
+      if (i == all.size() || all[i].type != (part < rank ? "i32" : "i64") ||
           all[i].divisibility != 1) {
         return "passes a tensor descriptor in a way that this release of gantry does not know";
       }
