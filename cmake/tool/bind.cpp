@@ -29,6 +29,7 @@ status read_module(const bind_options& chosen, header_parts& header) {
 
 status read_entries(const bind_options& chosen, header_parts& header, std::set<std::string>& read) {
   triton_header made(chosen);
+  std::vector<std::pair<triton_facts, architecture>> entries;
   for (const std::string& path : chosen.inputs) {
     if (!is_triton_entry(path)) {
       return judge(path, "is no Triton entry, and only those can share a header");
@@ -36,12 +37,17 @@ status read_entries(const bind_options& chosen, header_parts& header, std::set<s
     compiled_file file;
     triton_facts entry;
     status outcome = read_triton(path, file, entry);
-    if (outcome.ok()) outcome = judge(path, made.add(entry, file.images[0].target));
+    if (outcome.ok()) outcome = judge(path, made.preview(entry.kernel));
     if (!outcome.ok()) return outcome;
+    entries.emplace_back(std::move(entry), file.images[0].target);
     for (const char* extension : {".cubin", ".json", ".ptx", ".source", ".ttgir", ".ttir"}) {
       const entry_file sibling(entry_stem(file.label).string() + extension, {});
       if (sibling.exists()) read.insert(sibling.path);
     }
+  }
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    status outcome = judge(chosen.inputs[i], made.add(entries[i].first, entries[i].second));
+    if (!outcome.ok()) return outcome;
   }
   made.describe(header);
   return {};

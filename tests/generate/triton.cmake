@@ -19,6 +19,7 @@ step(${build})
 file(READ "${header}" first)
 expect_text("${first}" "sm_80: 2 warps.*sm_90a: 2 warps")
 expect_text("${first}" "\"data\", std::uint8_t, gantry::aligned<16>")
+expect_text("${first}" "\"arg2\", std::uint32_t")
 step(${build})
 expect_no_text("${output}" "Compiling|user.cpp")
 

@@ -91,7 +91,7 @@ def bind(request: argparse.Namespace, private: Path, report: dict[str, Any]) -> 
         ("namespace", [request.namespace]),
         ("parameters", report["parameters"]),
         ("unsigned", report["unsigned"]),
-        ("writes", request.writes),
+        ("writes", report["writes"]),
     ):
         command += [f"--{option}={value}" for value in values if value is not None]
     # Short names for the entries keep the private folder out of the program's messages.

@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import sysconfig
+import unicodedata
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -28,6 +29,11 @@ def import_triton() -> Any:
     if [int(part) for part in re.findall("[0-9]+", triton.__version__)[:2]] < [3, 3]:
         refuse(f"compiling needs Triton 3.3 or newer, but this is {triton.__version__}")
     return triton
+
+
+def as_python_reads(name: str) -> str:
+    """Python normalises identifiers: the micro sign in a source, for one, becomes the letter mu."""
+    return unicodedata.normalize("NFKC", name)
 
 
 def keep_function(tuner: Any, function: Any, names: list[str], *_: Any, **__: Any) -> None:
@@ -65,6 +71,7 @@ def assignments(words: list[str], keyword: str) -> dict[str, str]:
         name, equals, value = (part.strip() for part in word.partition("="))
         if not (name and equals and value):
             refuse(f"{keyword} takes name=value, not '{word}'")
+        name = as_python_reads(name)
         if name in found:
             refuse(f"{keyword} gives '{name}' twice")
         found[name] = value
@@ -167,6 +174,7 @@ def main(private: Path) -> None:
     report = {
         "parameters": list(taken),
         "unsigned": [name for name, kind in taken.items() if re.search(r"\bu[0-9]", kind)],
+        "writes": [as_python_reads(name) for name in request["writes"]],
         "imports": imported_files(),
     }
     (private / "report.json").write_text(json.dumps(report))

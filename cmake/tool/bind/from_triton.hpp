@@ -5,60 +5,19 @@
 
 #include "../inspect.hpp"
 #include "header.hpp"
+#include "triton_names.hpp"
 
 namespace gantry_tool {
 
-namespace triton = gantry::triton;
-
-/// A parameter may be renamed, but not to the name that the IR gives another.
-inline defect check_order(const word_list& names, const triton::description& kernel) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    for (const triton::parameter& other : kernel.parameters) {
-      if (other.name == names[i] && kernel.parameters[i].name != names[i]) {
-        return text({"has '", names[i], "' in another place than --parameters gives it"});
-      }
-    }
-  }
-  return {};
-}
-
-/// Gives every parameter a name of its own, and what the options add to Triton's files.
-inline defect annotate(const bind_options& chosen, triton::description& kernel) {
-  if (!chosen.parameters.empty() && chosen.parameters.size() != kernel.parameters.size()) {
-    return text({"has ", kernel.parameters.size(), " parameters, but --parameters names ",
-                 chosen.parameters.size()});
-  }
-  if (defect found = check_order(chosen.parameters, kernel); !found.empty()) return found;
-  std::set<std::string> taken;
-  std::set<std::string> unmatched(chosen.writes.begin(), chosen.writes.end());
-  for (triton::parameter& parameter : kernel.parameters) {
-    std::string& name = parameter.name;
-    if (!chosen.parameters.empty()) name = chosen.parameters[taken.size()];
-    name = claim(is_identifier(name) ? name : text({"arg", taken.size() + 1}), taken);
-    if (is_pointer(parameter)) unmatched.erase(name);
-    if (!has(chosen.unsigned_parameters, name)) continue;
-    char& letter = parameter.type[is_pointer(parameter) ? 1 : 0];
-    if (letter != 'i' && letter != 'u') return text({"has no integers in '", name, "'"});
-    letter = 'u';
-  }
-  if (!unmatched.empty()) return text({"has no buffer '", *unmatched.begin(), "' to write"});
-  for (const std::string& name : chosen.unsigned_parameters) {
-    if (!taken.contains(name)) return text({"has no parameter '", name, "'"});
-  }
-  return {};
-}
-
 /// Leaves in `common` what a call must satisfy for any specialisation.
 inline defect merge_specialisation(const triton::description& next, triton::description& common) {
-  bool agrees = next.parameters.size() == common.parameters.size();
-  for (std::size_t i = 0; agrees && i < next.parameters.size(); ++i) {
+  for (std::size_t i = 0; i < next.parameters.size(); ++i) {
     const triton::parameter& other = next.parameters[i];
     triton::parameter& kept = common.parameters[i];
-    agrees =
-        other.type == kept.type && other.name == kept.name && other.tensor.rank == kept.tensor.rank;
+    if (other.type != kept.type || other.tensor.rank != kept.tensor.rank) return other_parameters;
     if (other.divisibility < kept.divisibility) kept.divisibility = other.divisibility;
   }
-  return agrees ? "" : "has other parameters than the entry before it; bind each on its own";
+  return {};
 }
 
 inline std::string triton_parameter(const triton::parameter& parameter, const word_list& writes,
@@ -135,7 +94,20 @@ inline std::string specialisation_initialiser(const triton_facts& entry, std::si
 /// Takes the entries of one kernel, one at a time.
 class triton_header {
  public:
-  explicit triton_header(const bind_options& chosen) : chosen_(chosen) {}
+  explicit triton_header(const bind_options& chosen) : chosen_(chosen), names_(chosen) {}
+
+  /// Show it every entry before adding any, since only the last may have the parameters' names.
+  defect preview(const triton::description& kernel) {
+    if (!chosen_.kernels.empty() && !has(chosen_.kernels, kernel.name)) {
+      return text({"has no kernel '", chosen_.kernels[0], "', but '", kernel.name, "'"});
+    }
+    if (common_.name.empty()) common_.name = kernel.name;
+    if (kernel.name != common_.name && chosen_.name.empty()) {
+      return text({"has the kernel '", kernel.name, "', not '", common_.name,
+                   "'; give --name if both are specialisations of one"});
+    }
+    return names_.learn(kernel);
+  }
 
   defect add(triton_facts entry, architecture target) {
     triton::description& kernel = entry.kernel;
@@ -144,15 +116,8 @@ class triton_header {
       return text(
           {"takes the code past the ", max_embedded_size >> 20, " MiB that can be embedded"});
     }
-    if (!chosen_.kernels.empty() && !has(chosen_.kernels, kernel.name)) {
-      return text({"has no kernel '", chosen_.kernels[0], "', but '", kernel.name, "'"});
-    }
-    if (defect found = annotate(chosen_, kernel); !found.empty()) return found;
+    if (defect found = names_.annotate(kernel, writes_); !found.empty()) return found;
     if (++count_ == 1) common_ = kernel;
-    if (kernel.name != common_.name && chosen_.name.empty()) {
-      return text({"has the kernel '", kernel.name, "', not '", common_.name,
-                   "'; give --name if both are specialisations of one"});
-    }
     append(comment_, {"///   ", name_of(target), ": ", kernel.warps, " warps, ",
                       kernel.shared_bytes, " bytes of shared memory\n"});
     append(cubins_, {"  GANTRY_EMBEDDED static constexpr char cubin_", count_,
@@ -166,7 +131,7 @@ class triton_header {
     kernel.identifier = chosen_.name.empty() ? identifier_for(common_.name) : chosen_.name;
     kernel.comment = "/// Called as (stream, grid, arguments...). It has code for\n" + comment_;
     for (const triton::parameter& parameter : common_.parameters) {
-      kernel.parameters.push_back(triton_parameter(parameter, chosen_.writes, header));
+      kernel.parameters.push_back(triton_parameter(parameter, writes_, header));
       kernel.remarks.emplace_back(parameter.tensor.rank != 0 ? "takes a tensor_view" : "");
     }
     kernel.launcher = "gantry::embedded::triton_kernel<";
@@ -180,6 +145,8 @@ class triton_header {
 
  private:
   const bind_options& chosen_;
+  parameter_names names_;
+  word_list writes_;
   triton::description common_;
   std::string comment_, initialisers_, cubins_;
   std::size_t count_ = 0, size_ = 0;

@@ -10,7 +10,7 @@ namespace detail {
 /// Borrows its text from the file.
 struct ir_parameter {
   std::string_view type;  ///< "i32", "!tt.ptr<f16>"
-  std::string_view name;  ///< the Python argument's; empty before Triton 3.5
+  std::string_view name;  ///< the Python argument's, still escaped; empty before Triton 3.5
   std::uint32_t divisibility = 1;
   bool is_tensor_map = false;  ///< 128 bytes by value, although its type is a pointer
 };
@@ -26,6 +26,21 @@ constexpr std::string_view trimmed(std::string_view words) {
   consume_while(words, is_blank);
   while (!words.empty() && is_blank(words.back())) words.remove_suffix(1);
   return words;
+}
+
+/// The IR writes each byte of a string that is not printable ASCII as a backslash and two digits.
+inline std::string unescaped(std::string_view words) {
+  const std::string_view digits = "0123456789ABCDEF";
+  std::string out;
+  while (!words.empty()) {
+    const bool has_room = words[0] == '\\' && words.size() > 2;
+    const std::size_t high = has_room ? digits.find(words[1]) : digits.size();
+    const std::size_t low = has_room ? digits.find(words[2]) : digits.size();
+    const bool is_escape = high < digits.size() && low < digits.size();
+    out += is_escape ? static_cast<char>(high * 16 + low) : words[0];
+    words.remove_prefix(is_escape ? 3 : 1);
+  }
+  return out;
 }
 
 /// Removes and returns all before the first of `stops` that is outside brackets and strings.

@@ -92,7 +92,7 @@ class entry_reader {
     if (outcome.ok()) outcome = file.judge(read_ir_function(file.bytes(), function));
     if (outcome.ok()) outcome = file.judge(read_parameters(function, kernel.parameters));
     if (!outcome.ok()) return outcome;
-    if (function.name != kernel.name) {
+    if (unescaped(function.name) != kernel.name) {
       return blame(file, text({"the IR is that of '", shortened(function.name, 160), "'"}));
     }
     if (!has_maps) {

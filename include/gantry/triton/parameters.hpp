@@ -47,7 +47,7 @@ GANTRY_DETAIL_LOCAL inline defect read_parameters(const ir_function& function,
   const sequence<ir_parameter>& all = function.parameters;
   for (std::size_t i = 0; i < all.size(); ++i) {
     triton::parameter& parameter = out.emplace_back();
-    parameter.name = all[i].name;
+    parameter.name = unescaped(all[i].name);
     parameter.divisibility = all[i].divisibility;
     if (!read_type(all[i], parameter)) {
       return text({"has a parameter of type '", all[i].type.substr(0, 80),
