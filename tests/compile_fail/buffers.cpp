@@ -18,8 +18,11 @@ void c1(cudaStream_t stream, __half* pointer) {
   gantry::launch<halves>(stream, {1, 32}, static_cast<std::uint32_t>(address));
 #elif defined(FAIL_c1_uint64)  // expect: an integer is no pointer
   gantry::launcher_for(halves)(stream, {1, 32}, address);
+#elif defined(FAIL_c1_long)    // expect: an integer is no pointer
+  gantry::launch<halves>(stream, {1, 32}, static_cast<long>(address));  // It has the type of NULL.
 #else
   gantry::launch<halves>(stream, {1, 32}, pointer);
+  gantry::launch<halves>(stream, {1, 32}, NULL);  // NOLINT(modernize-use-nullptr)
 #endif
 }
 

@@ -203,6 +203,16 @@ TEST_CASE("pointers pass however they are declared") {
   CHECK(fits<float* __restrict__*, float**>);
 }
 
+TEST_CASE("NULL passes as nullptr does, and no other long") {
+  gantry::recorder dry;
+  // NOLINTNEXTLINE(modernize-use-nullptr)
+  gantry::launch<takes<float*, const void*, long>>(dry.stream(), one_warp, NULL, NULL, 7L);
+  CHECK(dry.launches().at(0).argument<float*>(1) == nullptr);
+  CHECK(dry.launches().at(0).argument<void*>(2) == nullptr);
+  CHECK(dry.launches().at(0).argument<long>(3) == 7);
+  CHECK_FALSE(fits<float*, long>);
+}
+
 TEST_CASE("named arguments pass their values on") {
   using gantry::named;
   gantry::recorder dry;

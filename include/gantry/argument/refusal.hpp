@@ -11,6 +11,12 @@ namespace detail {
 /// constant, so it gets a sentence here instead of the compiler's "not a constant expression".
 template <class Parameter, class Given>
 consteval verdict verdict_at_call() {
+  if constexpr (std::is_same_v<Given, long> && !has_own_slot<Parameter> &&
+                is_buffer(Parameter::what)) {
+    return verdict_of<Parameter, std::nullptr_t> == verdict::passes  // It may be `NULL`.
+               ? verdict::if_constant
+               : verdict::integer_for_pointer;
+  }
   const verdict by_type = verdict_of<Parameter, Given>;
   const bool variable =
       std::is_lvalue_reference_v<Given> && !std::is_const_v<std::remove_reference_t<Given>>;

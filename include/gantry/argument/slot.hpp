@@ -88,6 +88,18 @@ class buffer_slot {
   GANTRY_DETAIL_INLINE buffer_slot(T* pointer) {
     keep(pointer);
   }
+  /// `NULL` has the type `long`, and only a parameter that is not deduced can tell it from one. Of
+  /// these two it takes the first, which is no template, and any other `long` takes the second.
+  GANTRY_DETAIL_INLINE buffer_slot(std::nullptr_t)
+    requires passes_for<std::nullptr_t, Parameter>
+  {
+    keep(nullptr);
+  }
+  template <bool IsNull = false>
+  buffer_slot(long long) {
+    static_assert(IsNull,
+                  "gantry: an integer is no pointer; pass a typed pointer, a view or nullptr");
+  }
   template <class T, std::size_t Length>
   buffer_slot(T (&)[Length]) = delete;
   buffer_slot(const buffer_slot&) = delete;
