@@ -110,6 +110,7 @@ class model : public detail::call_operators<model<Signature>, result<output_shap
     static_assert(detail::ait::sized_buffer<Buffer>,
                   "gantry: a constant set by name is a tensor_view, device_span or device_buffer");
     if constexpr (detail::ait::sized_buffer<Buffer>) {
+      using detail::argument_of;
       using element = std::remove_cvref_t<decltype(*buffer.data())>;
       return detail::ait::set_named_constant(
           *loaded_, detail::description_of<signature<in<"value", element>>>, on, name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/aitemplate/interface.hpp>
+#include <gantry/argument/device_buffer.hpp>
 #include <gantry/signature/describe.hpp>
 
 GANTRY_DETAIL_BEGIN

@@ -63,12 +63,19 @@ class device_buffer {
   operator device_span<T>() & { return span_; }
   operator device_span<const T>() const& { return span_; }
 
-  friend const detail::buffer_argument& argument_of(const device_buffer& self) {
-    return argument_of(self.span_);
-  }
+  const device_span<T>& detail_span() const { return span_; }
 
  private:
   device_span<T> span_;
 };
+
+namespace detail {
+
+template <class T>
+const buffer_argument& argument_of(const device_buffer<T>& owner) {
+  return argument_of(owner.detail_span());
+}
+
+}  // namespace detail
 
 GANTRY_DETAIL_END

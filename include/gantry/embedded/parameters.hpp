@@ -84,9 +84,11 @@ class word_slot {
 };
 
 template <fixed_string Name, std::uint32_t Size>
-using untyped_base =
-    std::conditional_t<Size == sizeof(void*), parameter<role::pointer, Name, const void*>,
-                       parameter<role::scalar, Name, untyped_bytes<Size>>>;
+struct untyped_base
+    : std::conditional_t<Size == sizeof(void*), parameter<role::pointer, Name, const void*>,
+                         parameter<role::scalar, Name, untyped_bytes<Size>>> {
+  using callee_type = untyped_bytes<Size>;
+};
 
 }  // namespace detail
 
@@ -101,7 +103,6 @@ struct buffer : detail::parameter<detail::role::pointer, Name, const T*, Contrac
 /// converts nothing. A pointer or a view is checked as a buffer.
 template <detail::fixed_string Name, std::uint32_t Size, kind Kind = kind::any>
 struct untyped : detail::untyped_base<Name, Size> {
-  using callee_type = detail::untyped_bytes<Size>;
   using detail_slot = std::conditional_t<Size == sizeof(void*), detail::word_slot<untyped>,
                                          detail::untyped_slot<untyped>>;
   template <class Given>

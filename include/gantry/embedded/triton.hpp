@@ -40,7 +40,7 @@ class triton_kernel : public detail::call_operators<triton_kernel<Signature, Cod
     if (!kept->ok()) return detail::failed_at(*kept, where);
     const auto indices = std::make_integer_sequence<int, detail::parameters_of<Signature>::size>();
     const int device = detail::plain_device<Signature>(arguments, indices);
-    return detail::run_usually(set_of(kept->value()), on, programs, arguments, device, where);
+    return detail::run_usually(kept->value().detail_set(), on, programs, arguments, device, where);
   }
 };
 

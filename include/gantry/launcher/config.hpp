@@ -63,8 +63,18 @@ struct config_data {
   bool has_cluster = false;
   bool cooperative = false;
   bool dependent = false;
-  bool covers =
-      false;  ///< made by `cover`, so a launcher with a block of its own may take the grid
+  /// Made by `cover`, so a launcher with a block of its own may take the grid.
+  bool covers = false;
+};
+
+class config_base {
+ public:
+  friend constexpr const config_data& data_of(const config_base& self) { return self.data_; }
+
+ protected:
+  constexpr explicit config_base(const config_data& data) : data_(data) {}
+
+  config_data data_;
 };
 
 }  // namespace detail
@@ -82,18 +92,18 @@ constexpr detail::block_shape block(Counts... threads) {
 }
 
 /// What stands between `<<<` and `>>>`, but for the stream. Its modifiers return a changed copy.
-class config {
+class config : public detail::config_base {
  public:
   template <class Bytes = int>
   constexpr config(detail::grid_shape blocks, detail::block_shape threads, Bytes shared = 0)
-      : data_{blocks, threads, {}, detail::to_count(shared)} {}
+      : config_base({blocks, threads, {}, detail::to_count(shared)}) {}
   /// Does not compile: it gives a sentence for all of `<<<>>>` pasted between the braces.
   template <class Bytes, class Stream>
-  constexpr config(detail::grid_shape, detail::block_shape, Bytes, Stream) {
+  constexpr config(detail::grid_shape, detail::block_shape, Bytes, Stream) : config_base({}) {
     static_assert(sizeof(Stream) == 0,
                   "gantry: the stream is not part of the config; it is the call's first argument");
   }
-  constexpr explicit config(const detail::config_data& data) : data_(data) {}
+  constexpr explicit config(const detail::config_data& data) : config_base(data) {}
 
   /// Dynamic shared memory. Above 48 KiB the launcher opts in for you.
   [[nodiscard]] constexpr config shared_bytes(detail::count size) const {
@@ -131,11 +141,6 @@ class config {
   }
   constexpr bool is_cooperative() const { return data_.cooperative; }
   constexpr bool is_dependent() const { return data_.dependent; }
-
-  friend constexpr const detail::config_data& data_of(const config& self) { return self.data_; }
-
- private:
-  detail::config_data data_;
 };
 
 namespace detail {

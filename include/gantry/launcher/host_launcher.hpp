@@ -29,9 +29,7 @@ class host_launcher
   /// How much of the signature was compared with the function's code.
   constexpr evidence_level evidence() const { return evidence_; }
 
-  friend constexpr const detail::host_callee& code_of(const host_launcher& self) {
-    return *self.code_;
-  }
+  constexpr const detail::host_callee& detail_code() const { return *code_; }
 
  private:
   friend class host_launcher::call_operators;

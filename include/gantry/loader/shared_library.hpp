@@ -26,9 +26,7 @@ class shared_library {
     return made;
   }
 
-  friend const detail::shared<detail::library_file>& file_of(const shared_library& self) {
-    return self.file_;
-  }
+  const detail::shared<detail::library_file>& detail_file() const { return file_; }
 
  private:
   shared_library() : file_(new detail::library_file) {}
@@ -56,7 +54,7 @@ GANTRY_DETAIL_LOCAL result<host_launcher<Signature>> try_bind(
   if constexpr (detail::is_host_signature<form>()) {
     code = detail::describe_host<form>(detail::bound_name, detail::invoke_address<form>);
   }
-  const detail::shared bound(new detail::bound_function(code, file_of(library), name));
+  const detail::shared bound(new detail::bound_function(code, library.detail_file(), name));
   status outcome = detail::bind_function(*bound, minimum, where);
   if (!outcome.ok()) return outcome;
   return host_launcher<Signature>(*bound, bound->evidence, bound.get());

@@ -60,9 +60,7 @@ template <detail::fixed_string Name, class T, class... Contracts>
 struct host : detail::parameter<detail::role::host, Name, T*, Contracts...> {};
 
 /// Where a host function takes its stream. It is filled from the call's first argument.
-struct stream_slot {
-  using callee_type = cudaStream_t;
-};
+struct stream_slot {};
 
 /// A host function's result; `void` when left out.
 template <class T>

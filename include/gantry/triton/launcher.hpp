@@ -24,7 +24,7 @@ class launcher
   evidence_level evidence() const { return set_->evidence; }
 
   /// For `detail::run_triton`, which launches from run-time values.
-  friend const detail::triton_set& set_of(const launcher& self) { return *self.set_; }
+  const detail::triton_set& detail_set() const { return *set_; }
 
  private:
   friend class launcher::call_operators;

@@ -158,7 +158,7 @@ TEST_CASE("an export's checks are skipped only by a caller with the same contrac
   for_each_build([](const shared_library& library) {
     const auto same = bind<ops::affine_signature>(library, "affine_op");
     const auto loose = bind<affine<int>>(library, "affine_op");
-    CHECK((code_of(same).address != code_of(loose).address));
+    CHECK((same.detail_code().address != loose.detail_code().address));
     CHECK(same(legacy_stream, 5, {2, 1}) == 11);
     check_refused(same.try_call(legacy_stream, 101, {1, 1}), errc::invalid_value, "from 0 to 100");
   });

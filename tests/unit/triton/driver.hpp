@@ -140,7 +140,7 @@ TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full 
             make_number(bits_of(n), format_of<std::int64_t>(), format_of<int>());
         buffer_argument buffers[] = {argument_of(src), argument_of(dst)};
         void* arguments[] = {&buffers[0], &buffers[1], &number};
-        const auto full = outcome(run_triton(set_of(negate), on, {2, 3}, arguments, {}));
+        const auto full = outcome(run_triton(negate.detail_set(), on, {2, 3}, arguments, {}));
         CHECK(outcome(negate.try_call(on, {2, 3}, src, dst, gantry::narrow(n))) == full);
       }
     }
