@@ -37,7 +37,7 @@ GANTRY_DETAIL_LOCAL inline status run(instance& model, stream on, void** argumen
   const call made = {model, model.matched.description(), arguments, where};
   if (stream_access::sink(on) != nullptr) return record(model, made, on, room);
 
-  CUstream stream = on.native();
+  CUstream stream = stream_access::direct(on).native();
   stream_context context(driver());
   bool has_work = false;
   status outcome = admit(model, made, stream, context);

@@ -16,6 +16,7 @@ GANTRY_DETAIL_LOCAL inline status allocate(std::int64_t length, std::int64_t ele
     return fail(errc::invalid_value, about, {"cannot hold ", length, " elements"});
   }
   if (size == 0) return {};
+  release_held_launches();
   const cuda_result outcome = quietly(driver().allocate, &pointer, static_cast<std::size_t>(size));
   if (outcome.code == cudaErrorMemoryAllocation) {
     return fail(errc::cuda_failure, about, {"the device has no room for ", size, " bytes"},
@@ -41,7 +42,9 @@ class device_buffer {
   }
   ~device_buffer() {
     void* owned = const_cast<std::remove_cv_t<T>*>(span_.data());
-    if (owned != nullptr) static_cast<void>(detail::quietly(detail::driver().deallocate, owned));
+    if (owned == nullptr) return;
+    detail::release_held_launches();
+    static_cast<void>(detail::quietly(detail::driver().deallocate, owned));
   }
 
   /// The constructor's non-throwing form.

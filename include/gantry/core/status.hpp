@@ -41,6 +41,8 @@ enum class errc {
   wrong_architecture = 25,  ///< the file has no code that this GPU can run
   unreadable_code = 26,     ///< the code is compressed, so only the driver can read it
   insufficient_evidence = 27,  ///< less could be compared than the caller demands
+
+  foreign_work = 30,  ///< a replay's body used CUDA in a way that cannot keep its order
 };
 
 namespace detail {

@@ -53,9 +53,13 @@ GANTRY_DETAIL_LOCAL std::string gemm_name(const callee&) {
 }
 
 template <class Gemm>
-static constinit gemm_kernel gemm_kernel_of = {{{{gemm_name<Gemm>}, locate_gemm}, gemm_entry<Gemm>},
-                                               interface_of<Gemm>::least_architecture,
-                                               sm90a_probe_of<Gemm>};
+using gemm_prototype = void(untyped_bytes<sizeof(typename interface_of<Gemm>::params)>);
+
+template <class Gemm>
+static constinit gemm_kernel gemm_kernel_of = {
+    {{{gemm_name<Gemm>}, locate_gemm, &description_of<gemm_prototype<Gemm>>}, gemm_entry<Gemm>},
+    interface_of<Gemm>::least_architecture,
+    sm90a_probe_of<Gemm>};
 
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -110,7 +110,8 @@ GANTRY_DETAIL_LOCAL status complete_plan(gemm_plan& plan, const kernel_call& mad
     if (buffer.memory.kind == memory_kind::unknown) plan.settled = false;
   }
   admitted_launch ready(driver());
-  if (status outcome = admit(made, on.native(), ready); !outcome.ok()) return outcome;
+  CUstream handle = stream_access::handle(on);
+  if (status outcome = admit(made, handle, ready); !outcome.ok()) return outcome;
   gemm_device device = {ready.placed};
   if (needs_occupancy) {
     const cuda_result outcome = ready.cuda.resident_blocks(
@@ -119,7 +120,7 @@ GANTRY_DETAIL_LOCAL status complete_plan(gemm_plan& plan, const kernel_call& mad
     if (outcome.failed()) return cuda_failure(made, outcome);
   }
   plan.device = ready.placed->device.ordinal;
-  const site place = {ready.cuda, ready.placed->device, on.native()};
+  const site place = {ready.cuda, ready.placed->device, handle};
   return take_needs(plan, made, build(device), &place);
 }
 
@@ -138,11 +139,15 @@ GANTRY_DETAIL_LOCAL status submit_gemm(const gemm_plan& plan, const kernel_call&
 
   const kernel_call bare = {
       {made.target, description_of<void()>, nullptr, made.where}, made.config, made.parameters};
+  const kernel_call& checked = plan.settled ? bare : made;
+  // A replay can hold the launch back only if there is no workspace to clear before it.
+  if (plan.workspace_size() != 0) on = stream_access::direct(on);
   admitted_launch ready(driver());
-  if (status outcome = admit(plan.settled ? bare : made, on.native(), ready); !outcome.ok())
+  if (status outcome = admit(checked, stream_access::handle(on), ready); !outcome.ok())
     return outcome;
   const int device = ready.placed->device.ordinal;
   if (device != plan.device) return refuse_other_device(made, plan.device, device);
+  if (stream_access::any_sink(on) != nullptr) return submit(checked, on);
 
   // CUTLASS's code may come from a file in which a null stream means the per-thread one.
   if (!reset(on.native() != nullptr ? on.native() : cudaStreamLegacy)) {

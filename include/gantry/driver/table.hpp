@@ -129,6 +129,15 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE const driver_table& driver() {
   return table != nullptr ? *table : load_driver();
 }
 
+using release_hook = void (*)();
+/// Set while this thread is in a replay's body.
+GANTRY_DETAIL_LOCAL inline constinit thread_local release_hook held_launches_hook = nullptr;
+
+/// Precedes whatever allocates, frees or unloads, which must not overtake earlier launches.
+GANTRY_DETAIL_LOCAL inline void release_held_launches() {
+  if (held_launches_hook != nullptr) held_launches_hook();
+}
+
 /// Makes a runtime call whose failure gantry reports itself, so it must not stay pending too.
 /// If the user's own error was pending, one stays pending.
 template <class Entry, class... Args>

@@ -30,6 +30,8 @@ struct kernel : callee {
   /// Finds the kernel's handle. The context that it will run in is current.
   status (*locate)(const kernel& self, const call& made, const device_facts& device,
                    CUkernel& handle);
+  /// What the driver receives, if that can differ from a call's signature.
+  const signature_description* received = nullptr;
   /// The only block that the code was compiled for, if `x` is not 0.
   axes required_block = {0, 0, 0};
   /// Likewise its cluster, where that is known without the driver.
@@ -45,7 +47,7 @@ struct kernel_call : call {
   const config_data& config;
   /// What the driver receives. Unless a launcher adds parameters, these are the arguments.
   void** parameters;
-  /// What keeps the code loaded, unless it is static. A recorder joins its owners.
+  /// What keeps the code loaded, unless it is static. A recorder or a replay joins its owners.
   const resource* owner = nullptr;
 
   const kernel& code() const { return static_cast<const kernel&>(target); }

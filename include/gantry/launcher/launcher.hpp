@@ -28,7 +28,7 @@ class launcher : public detail::call_operators<launcher<Signature>, status, deta
                                                       void** arguments,
                                                       std::source_location where) const {
     const detail::call made = detail::make_call<Signature>(*code_, arguments, where);
-    return detail::submit({made, data_of(shape), arguments}, on);
+    return detail::submit({made, data_of(shape), arguments, owner_.get()}, on);
   }
 
   const detail::kernel* code_;

@@ -1,4 +1,4 @@
-// The stream that every launch names, and that may lead to a recorder instead of a GPU.
+// The stream that every launch names, and that may lead to a recorder or a replay.
 #pragma once
 
 #include <driver_types.h>
@@ -24,6 +24,9 @@ struct stream_access;
 /// Takes the launches of a stream in place of the driver.
 struct launch_sink {
   status (*accept)(launch_sink& self, const kernel_call& call);
+  /// Enqueues the launches that a replay holds back, so that other work may follow them. If the
+  /// handle `escapes`, such work may come at any later time. A recorder has none.
+  void (*release)(launch_sink& self, bool escapes) = nullptr;
 };
 
 enum default_stream_handle : std::uintptr_t { legacy_handle = 1, per_thread_handle = 2 };
@@ -56,13 +59,17 @@ class stream {
     return {PerThread && bits == 0 ? detail::legacy_handle : bits, nullptr};
   }
 
-  /// The handle, for CUDA's own calls.
-  cudaStream_t native() const { return reinterpret_cast<cudaStream_t>(handle_); }
+  /// The handle, for CUDA's own calls. In a replay's body, launches are plain ones from here on.
+  cudaStream_t native() const {
+    if (is_replayed()) sink_->release(*sink_, true);
+    return reinterpret_cast<cudaStream_t>(handle_);
+  }
 
  private:
   friend struct detail::stream_access;
   constexpr stream(std::uintptr_t handle, detail::launch_sink* sink)
       : handle_(handle), sink_(sink) {}
+  bool is_replayed() const { return sink_ != nullptr && sink_->release != nullptr; }
 
   std::uintptr_t handle_;
   detail::launch_sink* sink_ = nullptr;
@@ -72,10 +79,18 @@ namespace detail {
 
 struct stream_access {
   static constexpr stream make(std::uintptr_t handle, launch_sink* sink) { return {handle, sink}; }
-  static launch_sink* sink(stream of) { return of.sink_; }
+  /// The recorder, if the stream leads to one.
+  static launch_sink* sink(stream of) { return of.is_replayed() ? nullptr : of.sink_; }
+  /// The recorder or the replay.
   static launch_sink* any_sink(stream of) { return of.sink_; }
-  /// For questions only. Whatever enqueues work on the stream takes `native()`.
+  /// For questions only. Whatever enqueues work on the stream takes `native()` or `direct`.
   static cudaStream_t handle(stream of) { return reinterpret_cast<cudaStream_t>(of.handle_); }
+  /// The same stream without its replay, for work that is all enqueued before the next launch.
+  static stream direct(stream of) {
+    if (!of.is_replayed()) return of;
+    of.sink_->release(*of.sink_, false);
+    return {of.handle_, nullptr};
+  }
 };
 
 }  // namespace detail

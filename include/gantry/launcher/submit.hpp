@@ -38,7 +38,7 @@ GANTRY_DETAIL_INLINE status admit(const kernel_call& made, CUstream stream, admi
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit(const kernel_call& made, stream on) {
   if (is_empty(made.config.grid)) return check_conversions(made);
   if (status outcome = check_config(made); !outcome.ok()) return outcome;
-  if (launch_sink* sink = stream_access::sink(on)) return sink->accept(*sink, made);
+  if (launch_sink* sink = stream_access::any_sink(on)) return sink->accept(*sink, made);
 
   admitted_launch ready(driver());
   if (status outcome = admit(made, on.native(), ready); !outcome.ok()) return outcome;

@@ -41,7 +41,7 @@ inline void reinstate(const driver_table& cuda, CUcontext expected) {
 /// entering the stream's also serves a callee with a static runtime of its own.
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call& made, stream on) {
   if (launch_sink* sink = stream_access::sink(on)) return record_host(made, *sink);
-  CUstream handle = on.native();
+  CUstream handle = stream_access::direct(on).native();
   if (!made.code().needs_gpu && is_default_stream(handle)) {
     if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
     return invoke_host(made, handle, false);

@@ -98,7 +98,7 @@ inline status bind_kernel(const shared<module_code>& module, std::string_view na
   bound.name = bound_kernel_name;
   bound.locate = locate_bound;
   bound.module = module;
-  bound.signature = &signature;
+  bound.signature = bound.received = &signature;
   bound.asked_name = name;
   bound.entry = std::move(match.entry);
   bound.evidence = match.evidence;

@@ -39,6 +39,7 @@ inline status open_module_file(const std::string& path, std::source_location whe
 /// then there is nothing left to free.
 inline module_code::~module_code() {
   if (library != nullptr) {
+    release_held_launches();
     // In any other mode, this would invalidate a stream capture that is under way.
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     const bool is_relaxed = !driver().exchange_capture_mode(&mode).failed();

@@ -89,7 +89,9 @@ GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status submit_with_supplies
   if (!outcome.ok()) return outcome;
   if (stream_access::sink(on) != nullptr) return submit(made, on);
 
-  CUstream handle = on.native();
+  // Scratch is allocated and freed in the stream's order, so a replay cannot hold its launch back.
+  if (variant.has_scratch) on = stream_access::direct(on);
+  CUstream handle = stream_access::handle(on);
   admitted_launch ready(driver());
   outcome = admit(made, handle, ready);
   if (!outcome.ok()) return outcome;
