@@ -1,0 +1,92 @@
+// One libFuzzer program for all the readers, so that they are compiled once. See docs/fuzzing.md.
+#include "seeds.hpp"
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+namespace {
+
+using namespace gantry_fuzz;
+
+void check_record(std::string_view bytes) {
+  compiled_entry function;
+  function.symbol = "recorded";
+  if (read_record(bytes, function).empty()) check_function(function);
+}
+
+void check_symbol(std::string_view bytes) {
+  mangled_symbol(bytes).name();  // Only this reads the input itself, whose end is guarded.
+  compiled_entry function;
+  function.symbol = bytes;
+  function.kind = entry_kind::host_function;
+  check_function(function);
+}
+
+void check_ptx(std::string_view bytes) {
+  check_file(bytes);
+  shared_use(bytes).least_bytes();
+}
+
+struct reader {
+  std::string_view name;
+  bool (*takes)(std::string_view);  ///< keeps a corpus from drifting to another format
+  void (*check)(std::string_view);
+};
+
+constexpr bool is_anything(std::string_view bytes) { return !bytes.empty(); }
+
+constexpr reader readers[] = {
+    {"elf", [](std::string_view bytes) { return is_elf(bytes) && !is_cubin(bytes); }, check_file},
+    {"cubin", is_cubin, check_file},
+    {"fatbin", is_fatbin, check_file},
+    {"ptx", is_anything, check_ptx},
+    {"triton", is_anything, check_triton_entry},
+    {"record", is_anything, check_record},
+    {"symbol", is_anything, check_symbol}};
+
+const reader* chosen = nullptr;
+
+std::string_view view_of(const std::uint8_t* data, std::size_t size) {
+  return {reinterpret_cast<const char*>(data), size};
+}
+
+}  // namespace
+
+// libFuzzer passes over options that begin with two dashes.
+extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
+  std::string_view first = *count > 1 ? (*words)[1] : "";
+  if (consume(first, "--seed=")) {
+    const seed_writer seeds(first);
+    for (int i = 2; i < *count; ++i) {
+      for (const auto& file : fs::recursive_directory_iterator((*words)[i])) seeds.add_file(file);
+    }
+    std::exit(0);
+  }
+  for (const reader& each : readers) {
+    if (first == text({"--", each.name})) chosen = &each;
+  }
+  if (chosen != nullptr) return 0;
+  std::fputs(
+      "usage: fuzz.readers --READER [LIBFUZZER_OPTION...] CORPUS_OR_FILE...\n"
+      "       fuzz.readers --seed=CORPORA FOLDER...\n",
+      stderr);
+  std::exit(2);
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (!chosen->takes(view_of(data, size))) return -1;
+  chosen->check(view_of(data, size));
+  return 0;
+}
+
+// An entry is mostly its cubin, so mutating it as a whole would seldom touch the metadata.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t most, unsigned seed) {
+  if (chosen->check != check_triton_entry) return LLVMFuzzerMutate(data, size, most);
+  packed_entry packed(view_of(data, size));
+  std::string& part =
+      packed.parts[seed % 3 == 0 ? seed / 3 % packed_entry::part_count : seed % 3 - 1];
+  const std::size_t before = part.size();
+  part.resize(before + 256);
+  part.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(part.data()), before, part.size()));
+  return packed.joined().copy(reinterpret_cast<char*>(data), most);
+}
