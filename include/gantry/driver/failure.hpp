@@ -9,7 +9,13 @@ namespace detail {
 
 /// Whether the code is one that a faulted kernel leaves behind for every later call to return.
 constexpr bool is_sticky(cudaError_t code) {
-  switch (code) {
+  // Not every CUDA 12 toolkit names these two, but a newer driver may return them.
+  constexpr int contained = 226, tensor_memory_leak = 721;
+  switch (static_cast<int>(code)) {
+    case contained:
+    case tensor_memory_leak:
+    case cudaErrorMpsClientTerminated:
+    case cudaErrorExternalDevice:
     case cudaErrorIllegalAddress:
     case cudaErrorLaunchTimeout:
     case cudaErrorAssert:

@@ -34,7 +34,8 @@ GANTRY_DETAIL_INLINE cuda_result find_range(const driver_table& cuda, std::uintp
                                  CU_POINTER_ATTRIBUTE_RANGE_SIZE};
   void* answers[] = {&found.device, &found.begin, &found.end};
   const cuda_result outcome = cuda.pointer_attributes(3, asked, answers, address);
-  if (outcome.failed() || found.device < 0) {
+  // Of an unknown address the reference promises zeros, though drivers give a negative device.
+  if (outcome.failed() || found.device < 0 || found.end == 0) {
     found = {};
   } else {
     found.end += found.begin;
@@ -65,13 +66,18 @@ inline cuda_result find_allocation(const driver_table& cuda, std::uintptr_t addr
 
 /// Whether the current context can reach another device's memory, by peer access, a pool's access
 /// list or a mapping. No one attribute is documented to cover all three, so either may vouch.
+/// The second is not documented for this call, so its refusal must not cost the first's answer.
 GANTRY_DETAIL_COLD inline bool is_reachable(const driver_table& cuda, std::uintptr_t address) {
   CUdeviceptr mapped = 0;
   unsigned access = 0;
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
                                  CU_POINTER_ATTRIBUTE_ACCESS_FLAGS};
   void* answers[] = {&mapped, &access};
-  return !cuda.pointer_attributes(2, asked, answers, address).failed() && (mapped | access) != 0;
+  for (int i = 0; i < 2; ++i) {
+    const bool failed = cuda.pointer_attributes(1, asked + i, answers + i, address).failed();
+    if (!failed && (mapped | access) != 0) return true;
+  }
+  return false;
 }
 
 /// Whether programs build one buffer from several adjacent ranges like this one: they do with

@@ -12,6 +12,11 @@ inline constexpr std::size_t max_triton_tensors = 32;
 inline constexpr std::size_t max_triton_hidden = 2;
 inline constexpr std::uint32_t max_tensor_map_rank = 5;
 
+/// What the driver asks of a tensor descriptor's address and strides, in bytes.
+inline std::uint32_t tensor_alignment(const triton::tensor_format& format) {
+  return format.fp4_padded ? 32 : 16;
+}
+
 /// Where one of the driver's parameters comes from.
 struct triton_source {
   enum kind : std::uint8_t { argument, zero, scratch, tensor_map, extent, stride };

@@ -15,6 +15,12 @@ inline status check_descriptor(const call& made, int index, const triton::tensor
                            {"is a tensor descriptor; pass a gantry::tensor_view of rank ", rank});
   }
   const auto& tensor = static_cast<const tensor_argument&>(made.buffer(index));
+  const std::int64_t alignment = tensor_alignment(format);
+  if (format.fp4_padded && tensor.extents[rank - 1] % 64 != 0) {
+    return refuse_argument(made, index, errc::shape_mismatch,
+                           {"has shape ", tuple_text(tensor.extents, rank),
+                            ", but the last extent of packed fp4 must be a multiple of 64 bytes"});
+  }
   for (int axis = 0; axis < rank; ++axis) {
     if (tensor.extents[axis] < 1 || tensor.extents[axis] > INT32_MAX) {
       return refuse_argument(made, index, errc::shape_mismatch,
@@ -28,10 +34,11 @@ inline status check_descriptor(const call& made, int index, const triton::tensor
                              {"has strides ", tuple_text(tensor.strides, rank),
                               ", but a tensor descriptor's last stride must be 1"});
     }
-    if (axis != rank - 1 && (bytes % 16 != 0 || bytes >> 40 != 0)) {
-      return refuse_argument(made, index, errc::misaligned,
-                             {"has a stride of ", bytes, " bytes on axis ", axis, ", but a tensor ",
-                              "descriptor needs a multiple of 16, from 0 to below 2^40"});
+    if (axis != rank - 1 && (bytes % alignment != 0 || bytes >> 40 != 0)) {
+      return refuse_argument(
+          made, index, errc::misaligned,
+          {"has a stride of ", bytes, " bytes on axis ", axis, ", but a tensor ",
+           "descriptor needs a multiple of ", alignment, ", from 0 to below 2^40"});
     }
   }
   return {};
@@ -59,8 +66,8 @@ inline cuda_result encode_tensor_map(const driver_table& cuda, const tensor_argu
     const std::uint32_t axis = format.rank - 1 - to;
     const bool is_stepped = stride_matters(tensor, static_cast<int>(axis));
     extents[to] = static_cast<cuuint64_t>(tensor.extents[axis]);
-    strides[to] =
-        is_stepped ? static_cast<cuuint64_t>(tensor.strides[axis] * tensor.element_size) : 16;
+    strides[to] = is_stepped ? static_cast<cuuint64_t>(tensor.strides[axis] * tensor.element_size)
+                             : tensor_alignment(format);
     box[to] = format.box[axis];
   }
   if (format.fp4_padded) extents[0] *= 2;

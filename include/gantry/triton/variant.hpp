@@ -67,7 +67,7 @@ GANTRY_DETAIL_LOCAL inline void tighten(triton_variant& variant, const triton::p
   if (taken.tensor.rank != 0) {
     variant.has_tensors = true;
     contract.nullable = false;
-    if (divisor < 16) divisor = 16;
+    if (divisor < tensor_alignment(taken.tensor)) divisor = tensor_alignment(taken.tensor);
     if (contract.rank < 0) {  // Unlike a plain buffer, a descriptor carries its strides.
       contract.rank = static_cast<int>(taken.tensor.rank);
       contract.shape = contract.strides = any_extents;

@@ -2,3 +2,4 @@
 #include "calls.hpp"
 #include "driver.hpp"
 #include "files.hpp"
+#include "old_driver.hpp"

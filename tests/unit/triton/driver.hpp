@@ -112,6 +112,26 @@ TEST_CASE_FIXTURE(triton_driver,
         words{base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, base, 3, 6, 8, 1, 0, 0, 3, 6, 8, 1, 0, 0, 0});
 }
 
+TEST_CASE_FIXTURE(triton_driver,
+                  "a descriptor of packed fp4 is held to the driver's stricter rules") {
+  const copied_entry packed("3.6.0/host_desc");
+  packed.edit("host_desc.ttir", "x32xf32", "x32xi8");
+  packed.edit("host_desc.json", R"("elem_type": 7)", R"("elem_type": 14)");
+  packed.edit("host_desc.json", R"("fp4_padded": false)", R"("fp4_padded": true)");
+  const auto kernel =
+      gantry::triton::load<void(std::uint8_t*, std::uint8_t*, float)>(packed.folder);
+  expect("host_desc", {128, 4, 4, 8, 8, 128, 4, 4, 8, 8, 4, 8, 8});
+  auto* data = allocate<std::uint8_t>(1024);
+  using view = gantry::tensor_view<std::uint8_t, 2>;
+  const auto run = [&](const view& both) { return kernel.try_call(stream(), 1, both, both, 0); };
+
+  check_ok(run(view(data, {1, 64})));
+  CHECK(encoded == words{128, 1, 32});
+  check_refused(run(view(data + 16, {2, 64})), errc::misaligned, "aligned to 32");
+  check_refused(run(view(data, {2, 64}, {80, 1})), errc::misaligned, "a multiple of 32");
+  check_refused(run(view(data, {2, 32})), errc::shape_mismatch, "a multiple of 64 bytes");
+}
+
 TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full path does") {
   using narrowed =
       gantry::signature<gantry::in<"src", __half, gantry::shape<"n">>,
