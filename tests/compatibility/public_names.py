@@ -1,0 +1,160 @@
+"""Compares the public names in the headers and the CMake package with those in docs/api.md,
+and checks that the programs in this folder use each of them.
+
+It reads the text and no compiler's output, so it also sees headers whose dependencies are absent.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+NOT_CODE = re.compile(
+    r"""R"(\w*)\(.*?\)\1"|//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
+    r"|^[ ]*#(?:\\\n|[^\n])*",
+    re.DOTALL | re.MULTILINE,
+)
+PRIVATE = re.compile(r"(^|::)(detail(::|_|$)|GANTRY_DETAIL_|_)")
+# These take long to build, so only their own tests and examples use them.
+COSTLY = re.compile(r"_gemm|::python::|^gantry_add_")
+
+# A word, a mark, or what stood in a pair of brackets, with the opening one first.
+Item = str | list["Item"]
+
+
+def nested(tokens: Iterator[str], opening: str = "") -> list[Item]:
+    items: list[Item] = [opening]
+    for token in tokens:
+        if token in ")]}":
+            break
+        items.append(nested(tokens, token) if token in "([{" else token)
+    return items
+
+
+def is_group(item: Item, opening: str) -> bool:
+    return isinstance(item, list) and item[0] == opening
+
+
+def outline(head: list[Item]) -> list[str]:
+    """A declaration's words, with `<`, `(`, `[` or `{` for all that those brackets held."""
+    words: list[str] = []
+    depth = 0
+    for item in head:
+        if depth == 0:
+            words.append(item if isinstance(item, str) else str(item[0]))
+        depth += (item == "<") - (item == ">")
+    text = re.sub(r"GANTRY_DETAIL_\w+|__host__|__device__|template <", "", " ".join(words))
+    text = re.sub(r"(__attribute__|alignas|decltype|explicit|requires) \(", "", text)
+    return [word for word in re.sub(r" ?:: ", "::", text).split() if word != "["]
+
+
+def declarations(body: list[Item]) -> Iterator[tuple[list[str], list[Item]]]:
+    """Each declaration's outline, and what its braces hold."""
+    head: list[Item] = []
+    for item in body[1:]:
+        is_label = item == ":" and head[-1] in ("public", "protected", "private")
+        if item == ";" or is_label or is_group(item, "{"):
+            yield outline(head), item if isinstance(item, list) else []
+            head = []
+        else:
+            head.append(item)
+
+
+@dataclass
+class Names:
+    """Every accessible name, and the public bases of each class."""
+
+    declared: set[str] = field(default_factory=set)
+    bases: dict[str, list[str]] = field(default_factory=dict)
+
+    def read(self, body: list[Item], scope: str, is_open: bool = True) -> None:
+        for words, inside in declarations(body):
+            if words in (["public"], ["protected"], ["private"]):
+                is_open = words == ["public"]
+            elif words[:1] == ["namespace"]:
+                self.read(inside, f"{scope}{''.join(words[1:])}::")
+            elif words[:1] == ["friend"]:
+                if inside:
+                    self.read_other(words, re.sub(r"\w+::$", "", scope))
+            elif words and is_open:
+                is_type = words[0] in ("class", "struct", "union", "enum")
+                self.read_type(words, inside, scope) if is_type else self.read_other(words, scope)
+
+    def read_type(self, words: list[str], inside: list[Item], scope: str) -> None:
+        found = re.match(r"\w+ (?:class )?([\w:]+)(?: <)?(?: final)?(?: : (.*))?", " ".join(words))
+        if not found or not inside:
+            return
+        name = scope + found[1]
+        self.declared.add(name)
+        self.bases[name] = re.findall(r"detail::[\w:]+|\w+", found[2] or "")
+        if words[0] == "enum":
+            values = re.findall(r"(?:^\{|,) (\w+)", " ".join(map(str, inside)))
+            self.declared.update(f"{name}::{value}" for value in values)
+        else:
+            self.read(inside, f"{name}::", words[0] != "class")
+
+    def read_other(self, words: list[str], scope: str) -> None:
+        if "operator" in words or words[0] in ("static_assert", ",", ":"):
+            return
+        declarators = re.split(r" [(=]", " ".join(words))[0]
+        for name in re.findall(r"([\w:]+)(?= ,|$)", declarators):
+            if "::" not in name and not scope.endswith(f"::{name}::"):
+                self.declared.add(scope + name)
+
+    def has(self, name: str) -> bool:
+        """Whether the name is declared, or its class inherits it."""
+        owner, _, member = name.rpartition("::")
+        inherited = (f"gantry::{base}::{member}" for base in self.bases.get(owner, []))
+        return name in self.declared or any(map(self.has, inherited))
+
+
+def names_in_code() -> Names:
+    names = Names()
+    for header in (ROOT / "include").rglob("*.hpp"):
+        text = header.read_text(encoding="utf-8")
+        names.declared.update(re.findall(r"^ *# *define (\w+)", text, re.MULTILINE))
+        code = NOT_CODE.sub(" ", text)
+        for body in re.findall(r"GANTRY_DETAIL_BEGIN(.*?)GANTRY_DETAIL_END", code, re.DOTALL):
+            tokens = re.findall(r"operator[<>=]+|::|->|[<>]=|<<|\w+|\S", body)
+            names.read(nested(re.sub(r"^operator\W+", "operator", t) for t in tokens), "gantry::")
+    for script in (ROOT / "cmake/package").rglob("*.cmake"):
+        text = script.read_text(encoding="utf-8")
+        names.declared.update(re.findall(r"^(?:function|macro)\((gantry\w+)", text, re.MULTILINE))
+    return names
+
+
+def names_in_manual() -> set[str]:
+    """A table row gives names in its first cell, and their members in its second."""
+    names: set[str] = set()
+    for line in (ROOT / "docs/api.md").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("| `"):
+            continue
+        owners, members = (re.findall(r"`([\w:]+)`", cell) for cell in line.split("|")[1:3])
+        for owner in owners:
+            name = owner if owner.lower().startswith("gantry_") else f"gantry::{owner}"
+            names.update([name, *(f"{name}::{member}" for member in members)])
+    return names
+
+
+def words_in_programs() -> set[str]:
+    sources = Path(__file__).parent.rglob("*.[ch]pp")
+    code = (NOT_CODE.sub(" ", source.read_text(encoding="utf-8")) for source in sources)
+    return set(re.findall(r"\w+", " ".join(code)))
+
+
+def main() -> int:
+    code, listed = names_in_code(), names_in_manual()
+    public = {name for name in code.declared if not PRIVATE.search(name)}
+    problems = [f"docs/api.md lacks {name}" for name in sorted(public - listed)]
+    problems += [f"no header has {name}" for name in sorted(listed) if not code.has(name)]
+    used = words_in_programs()
+    unused = [name for name in sorted(listed) if name.rpartition("::")[2] not in used]
+    problems += [f"no program here uses {name}" for name in unused if not COSTLY.search(name)]
+    print("\n".join(problems) or f"{len(listed)} public names")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
