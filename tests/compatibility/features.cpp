@@ -119,6 +119,7 @@ TEST_CASE_FIXTURE(dry_run, "errors") {
   numbered_from(20, {errc::unreadable_file, errc::invalid_file, errc::name_not_found,
                      errc::ambiguous_name, errc::signature_mismatch, errc::wrong_architecture,
                      errc::unreadable_code, errc::insufficient_evidence});
+  numbered_from(30, {errc::foreign_work});
 }
 
 TEST_CASE_FIXTURE(dry_run, "modules and Triton entries") {
