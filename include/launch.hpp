@@ -16,6 +16,7 @@
 #include <gantry/launcher/call_operators.hpp>
 #include <gantry/launcher/linked.hpp>
 #include <gantry/launcher/recorder.hpp>
+#include <gantry/launcher/debugging.hpp>
 #include <gantry/loader/kernel_module.hpp>
 #include <gantry/launcher/host_launcher.hpp>
 #include <gantry/loader/shared_library.hpp>

@@ -47,7 +47,7 @@ inline status load_entries(const entry_paths& paths, std::source_location where,
     status outcome = read_triton_entry(path, entry, where);
     if (!outcome.ok()) return outcome;
     const std::string& cubin = loaded.cubins.emplace_back(std::move(entry.cubin));
-    loaded.all.push_back({entry.kernel, cubin, triton_seal(entry.kernel, cubin)});
+    loaded.all.push_back({entry.kernel, cubin, triton_seal(entry.kernel, cubin), entry.version});
     loaded.labels.push_back(entry.code.label);
   }
   return {};

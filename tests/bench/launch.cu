@@ -106,6 +106,24 @@ void large_shared_memory(operands& with) {
           with.settle());
 }
 
+void debugging_modes(operands& with) {
+  std::vector<path> paths = {with.chevrons()};
+  for (const char* mode : {"", "marks", "pointers", "sync"}) {
+    path& added = paths.emplace_back(with.views(mode == std::string_view("marks") ? 1.6 : 0));
+    added.name = "gantry, modes '" + std::string(mode) + "'";
+    added.burst = [mode, launches = added.burst] {
+      gantry::set_debug(mode);
+      launches();
+      gantry::set_debug("");
+    };
+  }
+  compare("Debugging modes, host time", paths, with.settle(), 200);
+  for (path& each : paths) {
+    each.burst = [launches = each.burst, wait = with.settle()] { launches(), wait(); };
+  }
+  compare("Debugging modes, end to end", paths, with.settle(), 200);
+}
+
 template <std::size_t Index>
 struct nth {
   static constexpr char name[] = {'p', char{'0' + Index / 10}, char{'0' + Index % 10}, '\0'};
@@ -171,6 +189,7 @@ int main() {
   operands with;
   five_arguments(with);
   large_shared_memory(with);
+  debugging_modes(with);
   many_arguments(with, std::make_index_sequence<50>{});
   eight_threads();
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess ? 0 : 1;

@@ -57,6 +57,7 @@ struct fake_allocation {
   std::size_t size;
   int device;
   memory kind;
+  unsigned long long id = next_context_id();
 };
 
 struct fake_launch {
@@ -194,6 +195,9 @@ struct fake_gpu {
           break;
         case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
           answer(CUmemoryPool{});
+          break;
+        case CU_POINTER_ATTRIBUTE_BUFFER_ID:
+          answer(found->id);
           break;
         default:
           return CUDA_ERROR_INVALID_VALUE;

@@ -87,6 +87,8 @@ inline std::string specialisation_initialiser(const triton_facts& entry, std::si
                number,
                " - 1},\n       .seal = 0x",
                hexadecimal(triton_seal(kernel, entry.cubin)),
+               ",\n       .version = ",
+               literal(entry.version),
                "},\n"});
   return out;
 }

@@ -14,7 +14,7 @@ GANTRY_DETAIL_LOCAL inline constexpr int most_runtimes = 256;
 /// Only `box` and the values in `facts.constants` change after `open`, behind the whole gate.
 struct instance final : counted, callee {
   instance(std::string_view file, const signature_description& descriptor, int runtimes)
-      : callee{name_of_file},
+      : callee{name_of_file, origin_of_file},
         file_name(file),
         declared(descriptor),
         matched(descriptor),
@@ -22,6 +22,10 @@ struct instance final : counted, callee {
 
   static std::string name_of_file(const callee& self) {
     return static_cast<const instance&>(self).file_name;
+  }
+
+  static std::string_view origin_of_file(const callee& self) {
+    return origin_of(static_cast<const instance&>(self).library);
   }
 
   library_file library;

@@ -48,12 +48,15 @@ GANTRY_DETAIL_LOCAL inline status run(instance& model, stream on, void** argumen
   if (!model.is_ready) return refuse_unready(model, made);
   model.needs_rebuild.store(true);
   const std::size_t inputs = model.facts.inputs.size();
-  if (model.api.run(model.box.handle(), room.tensors, inputs, room.tensors + inputs,
-                    model.facts.outputs.size(), stream, false, false, room.shapes + inputs) != 0) {
+  const auto plainly = [&]() -> status {
+    if (model.api.run(model.box.handle(), room.tensors, inputs, room.tensors + inputs,
+                      model.facts.outputs.size(), stream, false, false, room.shapes + inputs) == 0)
+      return {};
     return model_failure({model.file_name, where}, errc::cuda_failure,
                          "failed to run, as it does for an extent below its least");
-  }
-  return check_results(made, room);
+  };
+  outcome = debugging() ? watch({made, stream, context.id()}, enqueuer(&plainly)) : plainly();
+  return outcome.ok() ? check_results(made, room) : outcome;
 }
 
 }  // namespace detail::ait

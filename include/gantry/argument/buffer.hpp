@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <gantry/core/arithmetic.hpp>
+#include <gantry/core/debug_modes.hpp>
 #include <gantry/driver/memory.hpp>
 #include <gantry/signature/description.hpp>
 
@@ -64,7 +65,10 @@ GANTRY_DETAIL_INLINE buffer_argument buffer_at(T* pointer, std::int64_t length =
 GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
   if (buffer.address == 0) return;
   static_cast<void>(find_range(driver(), buffer.address, buffer.memory));
-  if (buffer.memory.kind == memory_kind::unknown || !buffer.dense) return;
+  if (buffer.memory.kind == memory_kind::unknown) return;
+  if ((debug_modes() & pointers_mode) != 0)
+    buffer.memory.identity = identity_of(driver(), buffer.address);
+  if (!buffer.dense) return;
   const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
   if (buffer.span.ahead == unstated) {
     buffer.proven = room;

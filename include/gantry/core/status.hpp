@@ -32,6 +32,7 @@ enum class errc {
   cuda_failure = 16,          ///< any other CUDA error; see `cuda_code()`
   callee_threw = 17,          ///< a host function threw an exception
   earlier_error = 18,         ///< a host function took an error that was pending before its call
+  kernel_fault = 19,          ///< the GPU faulted; `kernel()` is set if the launch is known
 
   unreadable_file = 20,     ///< missing, not permitted, not a regular file, or over the size limit
   invalid_file = 21,        ///< empty, truncated, corrupt or of the wrong kind
@@ -42,6 +43,7 @@ enum class errc {
   unreadable_code = 26,     ///< the code is compressed, so only the driver can read it
   insufficient_evidence = 27,  ///< less could be compared than the caller demands
 
+  wrong_stream = 28,  ///< a host function worked on a default stream instead of its own
   foreign_work = 30,  ///< a replay's body used CUDA in a way that cannot keep its order
 };
 
@@ -108,7 +110,16 @@ namespace detail {
 struct status_access {
   /// Requires a status that is not ok.
   static const failure& of(const status& failed) { return *failed.failure_; }
+  /// Requires, too, that no copy of it has been handed out.
+  static failure& to_finish(status& failed) { return const_cast<failure&>(*failed.failure_); }
 };
+
+/// Ends the first line of a message with " (<file>:<line>)", unless the line is 0.
+GANTRY_DETAIL_COLD inline void set_line(failure& made, std::string_view path, unsigned line) {
+  made.file = path;
+  made.line = line;
+  if (line != 0) append(made.message, {" (", path.substr(path.rfind('/') + 1), ":", line, ")"});
+}
 
 /// Makes "gantry: <kernel>: argument <n> '<name>' <reason> (<file>:<line>)".
 GANTRY_DETAIL_COLD inline status fail(errc code, const subject& about, pieces reason,
@@ -118,10 +129,8 @@ GANTRY_DETAIL_COLD inline status fail(errc code, const subject& about, pieces re
   made->code = code;
   made->cuda_code = cuda_code;
   made->argument = about.argument;
-  made->line = about.where.line();
   made->kernel = about.kernel;
   made->parameter = about.parameter;
-  made->file = about.where.file_name();
   append(made->reason, reason);
 
   std::string& message = made->message;
@@ -129,10 +138,7 @@ GANTRY_DETAIL_COLD inline status fail(errc code, const subject& about, pieces re
   if (about.argument != 0) append(message, {"argument ", about.argument, " "});
   if (!about.parameter.empty()) append(message, {"'", about.parameter, "' "});
   append(message, {made->reason});
-  if (made->line != 0) {
-    const std::string_view path = made->file;
-    append(message, {" (", path.substr(path.rfind('/') + 1), ":", made->line, ")"});
-  }
+  set_line(*made, about.where.file_name(), about.where.line());
   return owner;
 }
 

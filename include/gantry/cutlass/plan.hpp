@@ -149,15 +149,14 @@ GANTRY_DETAIL_LOCAL status submit_gemm(const gemm_plan& plan, const kernel_call&
   if (device != plan.device) return refuse_other_device(made, plan.device, device);
   if (stream_access::any_sink(on) != nullptr) return submit(checked, on);
 
-  // CUTLASS's code may come from a file in which a null stream means the per-thread one.
-  if (!reset(on.native() != nullptr ? on.native() : cudaStreamLegacy)) {
+  const auto plainly = [&] {
+    // CUTLASS's code may come from a file in which a null stream means the per-thread one.
+    if (reset(on.native() != nullptr ? on.native() : cudaStreamLegacy)) return enqueue(made, ready);
     const cudaError_t cause = ready.cuda.take_error().code;
     return cuda_failure(
         made, {cause != cudaSuccess ? cause : cudaErrorUnknown, "clearing the workspace"});
-  }
-  const cuda_result launched =
-      ready.cuda.launch(&ready.config, ready.placed->function, made.parameters, nullptr);
-  return launched.failed() ? cuda_failure(made, launched) : status();
+  };
+  return debugging() ? watch(to_watch(made, ready), enqueuer(&plainly)) : plainly();
 }
 
 }  // namespace detail

@@ -67,6 +67,24 @@ class stream_context {
   bool pushed_ = false;
 };
 
+/// Until the end of the scope, lets this thread allocate, unload and wait while some other stream
+/// is being captured. In any other mode, those would invalidate the capture.
+class relaxed_capture {
+ public:
+  explicit relaxed_capture(const driver_table& cuda)
+      : cuda_(cuda), exchanged_(!cuda.exchange_capture_mode(&mode_).failed()) {}
+  relaxed_capture(const relaxed_capture&) = delete;
+  relaxed_capture& operator=(const relaxed_capture&) = delete;
+  ~relaxed_capture() {
+    if (exchanged_) static_cast<void>(cuda_.exchange_capture_mode(&mode_));
+  }
+
+ private:
+  const driver_table& cuda_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool exchanged_;
+};
+
 /// One immutable `T` for each context. The first needs no allocation. There is no destructor, so
 /// a static one stays usable while the program exits; other owners call `clear`.
 template <class T>

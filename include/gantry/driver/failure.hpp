@@ -33,13 +33,30 @@ constexpr bool is_sticky(cudaError_t code) {
   }
 }
 
-GANTRY_DETAIL_COLD inline status cuda_failure(const subject& about, cuda_result failed) {
+GANTRY_DETAIL_COLD inline std::string error_text(cudaError_t code) {
+  return text({"error ", static_cast<int>(code), ", ", cudaGetErrorString(code)});
+}
+
+/// Says which launch faulted. It is set once a launch has been marked.
+GANTRY_DETAIL_LOCAL inline constinit atomic<status (*)(cudaError_t)> fault_reporter;
+
+/// Follows the message of a new failure that a fault caused with what is known of that fault.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status with_fault_report(status failed) {
+  const auto report = fault_reporter.load();
+  if (report == nullptr || !is_sticky(failed.cuda_code())) return failed;
+  append(status_access::to_finish(failed).message,
+         {"\n", status_access::of(report(failed.cuda_code())).message});
+  return failed;
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status cuda_failure(const subject& about,
+                                                                  cuda_result failed) {
   const cudaError_t code = failed.code;
-  const std::string cause =
-      text({"error ", static_cast<int>(code), ", ", cudaGetErrorString(code)});
+  const std::string cause = error_text(code);
   if (is_sticky(code)) {
-    return fail(errc::earlier_fault, about,
-                {"did not run, because earlier work on this GPU faulted: ", cause}, code);
+    return with_fault_report(
+        fail(errc::earlier_fault, about,
+             {"did not run, because earlier work on this GPU faulted: ", cause}, code));
   }
   switch (code) {
     case cudaErrorInsufficientDriver:

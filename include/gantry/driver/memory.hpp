@@ -22,6 +22,7 @@ struct allocation {
   std::uintptr_t end = 0;
   int device = -1;
   memory_kind kind = memory_kind::unknown;
+  std::uint16_t identity = 0;  ///< from `identity_of`; 0 if nobody asked
 };
 
 /// What a launch usually needs to know; each further attribute would cost it time. For mapped
@@ -62,6 +63,16 @@ inline cuda_result find_allocation(const driver_table& cuda, std::uintptr_t addr
                                    allocation& found) {
   const cuda_result outcome = find_range(cuda, address, found);
   return outcome.failed() ? outcome : find_kind(cuda, address, found);
+}
+
+/// Tells an allocation from the others that have had its address, but for one in 65,535.
+GANTRY_DETAIL_COLD inline std::uint16_t identity_of(const driver_table& cuda,
+                                                    std::uintptr_t address) {
+  unsigned long long id = 0;
+  CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_BUFFER_ID;
+  void* answer = &id;
+  if (cuda.pointer_attributes(1, &asked, &answer, address).failed()) return 0;
+  return static_cast<std::uint16_t>(id % UINT16_MAX + 1);
 }
 
 /// Whether the current context can reach another device's memory, by peer access, a pool's access

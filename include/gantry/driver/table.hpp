@@ -105,6 +105,17 @@ struct driver_table {
       library, "cuMemAllocFromPoolAsync"};
   entry<CUdeviceptr, CUstream> free_in_order{library, "cuMemFreeAsync"};
 
+  // For the debugging modes.
+  entry<CUstream> synchronize_stream{library, "cuStreamSynchronize"};
+  entry<void*, std::size_t, unsigned> pin_host{library, "cuMemHostRegister_v2"};
+  entry<CUdeviceptr*, void*, unsigned> pinned_address{library, "cuMemHostGetDevicePointer_v2"};
+  entry<CUstream, CUdeviceptr, cuuint32_t, unsigned> write_value{library,
+                                                                 "cuStreamWriteValue32_v2"};
+  entry<CUstream, CUstreamCaptureMode> begin_capture{library, "cuStreamBeginCapture_v2"};
+  entry<CUstream, CUgraph*> end_capture{library, "cuStreamEndCapture"};
+  entry<CUgraph, CUgraphNode*, std::size_t*> graph_nodes{library, "cuGraphGetNodes"};
+  entry<CUgraph> destroy_graph{library, "cuGraphDestroy"};
+
   // These belong to the CUDA runtime of the library that this copy of the table is part of.
   runtime_entry<cudaKernel_t*, const void*> find_kernel{"cudaGetKernel", cudaGetKernel};
   runtime_entry<int*> get_device{"cudaGetDevice", cudaGetDevice};

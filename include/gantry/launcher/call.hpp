@@ -11,6 +11,9 @@ namespace detail {
 /// What is called. Its name is worked out only for a message or a recorder.
 struct callee {
   std::string (*name)(const callee& self);
+  /// Of loaded code: its file, hash and compiler, for the debugging modes. It lives as the code
+  /// does.
+  std::string_view (*origin)(const callee& self) = nullptr;
 };
 
 /// What `call::plain_on` holds besides a device's ordinal.

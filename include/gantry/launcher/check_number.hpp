@@ -11,6 +11,10 @@ GANTRY_DETAIL_COLD inline std::string integer_text(wide_int value) {
                    : text({static_cast<std::uint64_t>(value)});
 }
 
+GANTRY_DETAIL_COLD inline std::string real_text(std::uint64_t bits, number_format format) {
+  return text({__builtin_bit_cast(double, convert(bits, format, format_of<double>()).bits)});
+}
+
 GANTRY_DETAIL_COLD inline std::string format_text(number_format format) {
   if (format.kind == type_kind::bfloat) return "bfloat16";
   if (is_real(format.kind))
@@ -22,10 +26,9 @@ GANTRY_DETAIL_COLD inline status refuse_overflow(const call& made, int index) {
   const number_argument& number = made.number(index);
   const type_description& type = *made.signature.parameters[index].type;
   const number_format from = number.given_format;
-  const std::uint64_t real = convert(number.given_bits, from, format_of<double>()).bits;
   const std::string given = is_integer(from.kind)
                                 ? integer_text(integer_value(number.given_bits, from.kind))
-                                : text({__builtin_bit_cast(double, real)});
+                                : real_text(number.given_bits, from);
   return refuse_argument(
       made, index, errc::invalid_value,
       {"is ", given, ", which does not fit ", format_text({type.kind, type.size})});

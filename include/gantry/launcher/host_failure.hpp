@@ -7,13 +7,11 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-GANTRY_DETAIL_COLD inline status callee_failure(const call& made, errc code, pieces reason,
-                                                cudaError_t cuda_code) {
-  return fail(code, {made.target.name(made.target), made.where}, reason, cuda_code);
-}
-
-GANTRY_DETAIL_COLD inline std::string error_text(cudaError_t code) {
-  return text({"error ", static_cast<int>(code), ", ", cudaGetErrorString(code)});
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status callee_failure(const call& made, errc code,
+                                                                    pieces reason,
+                                                                    cudaError_t cuda_code) {
+  return with_fault_report(
+      fail(code, {made.target.name(made.target), made.where}, reason, cuda_code));
 }
 
 /// What a call did, as far as the status is concerned.
@@ -83,8 +81,9 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status settle(const host_call& mad
 
 /// The call itself, with no check and in the current context. Asking for the pending error costs
 /// as much as finding the stream's context, so it is done only with `watch_pending`.
-GANTRY_DETAIL_LOCAL inline status invoke_host(const host_call& made, cudaStream_t handle,
-                                              bool watch_pending) {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status invoke_host(const host_call& made,
+                                                            cudaStream_t handle,
+                                                            bool watch_pending) {
   host_outcome outcome;
   if (watch_pending) outcome.pending_before = driver().pending_error().code;
   invoke_catching(made, handle, outcome);

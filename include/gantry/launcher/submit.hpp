@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/launcher/check_arguments.hpp>
+#include <gantry/launcher/debug/watch.hpp>
 #include <gantry/launcher/fit.hpp>
 #include <gantry/launcher/stream.hpp>
 
@@ -35,16 +36,31 @@ GANTRY_DETAIL_INLINE status admit(const kernel_call& made, CUstream stream, admi
 }
 
 /// Goes to the driver, not the runtime, so the caller's pending error is neither read nor reset.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status enqueue(const kernel_call& made,
+                                                        const admitted_launch& ready) {
+  const cuda_result launched =
+      ready.cuda.launch(&ready.config, ready.placed->function, made.parameters, nullptr);
+  return launched.failed() ? cuda_failure(made, launched) : status();
+}
+
+inline watched_work to_watch(const kernel_call& made, const admitted_launch& ready) {
+  return {made, ready.config.hStream, ready.context.id(), &made.config, ready.placed->handle};
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status enqueue_watched(const kernel_call& made,
+                                                                     const admitted_launch& ready) {
+  const auto plainly = [&] { return enqueue(made, ready); };
+  return watch(to_watch(made, ready), enqueuer(&plainly));
+}
+
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit(const kernel_call& made, stream on) {
   if (is_empty(made.config.grid)) return check_conversions(made);
   if (status outcome = check_config(made); !outcome.ok()) return outcome;
   if (launch_sink* sink = stream_access::any_sink(on)) return sink->accept(*sink, made);
 
   admitted_launch ready(driver());
-  if (status outcome = admit(made, on.native(), ready); !outcome.ok()) return outcome;
-  const cuda_result launched =
-      ready.cuda.launch(&ready.config, ready.placed->function, made.parameters, nullptr);
-  return launched.failed() ? cuda_failure(made, launched) : status();
+  if (status outcome = admit(made, stream_access::handle(on), ready); !outcome.ok()) return outcome;
+  return debugging() ? enqueue_watched(made, ready) : enqueue(made, ready);
 }
 
 }  // namespace detail

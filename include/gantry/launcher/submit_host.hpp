@@ -30,11 +30,33 @@ GANTRY_DETAIL_COLD inline status record_host(const host_call& made, launch_sink&
 }
 
 /// Undoes a callee's `cudaSetDevice`, which replaces the current context.
-inline void reinstate(const driver_table& cuda, CUcontext expected) {
+GANTRY_DETAIL_INLINE void reinstate(const driver_table& cuda, CUcontext expected) {
   CUcontext current = nullptr;
   if (cuda.current_context(&current).failed() || current == expected) return;
   if (current != nullptr) static_cast<void>(cuda.pop_context(&current));
   static_cast<void>(cuda.push_context(expected));
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status call_in(const driver_table& cuda, CUcontext context,
+                                                        const host_call& made, CUstream handle) {
+  status outcome = invoke_host(made, handle, made.code().needs_gpu && made.code().shares_runtime);
+  reinstate(cuda, context);
+  return outcome;
+}
+
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status call_watched(const host_call& made,
+                                                                  CUstream handle,
+                                                                  unsigned long long id,
+                                                                  CUcontext context) {
+  const auto plainly = [&] { return call_in(driver(), context, made, handle); };
+  return watch({made, handle, id}, enqueuer(&plainly));
+}
+
+/// For a function that has no use for a GPU, and so must run without one.
+GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status call_on_host(const host_call& made,
+                                                                         CUstream handle) {
+  if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
+  return invoke_host(made, handle, false);
 }
 
 /// Every CUDA runtime in the process takes its device from the driver's current context, so
@@ -42,10 +64,7 @@ inline void reinstate(const driver_table& cuda, CUcontext expected) {
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call& made, stream on) {
   if (launch_sink* sink = stream_access::sink(on)) return record_host(made, *sink);
   CUstream handle = stream_access::direct(on).native();
-  if (!made.code().needs_gpu && is_default_stream(handle)) {
-    if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
-    return invoke_host(made, handle, false);
-  }
+  if (!made.code().needs_gpu && is_default_stream(handle)) return call_on_host(made, handle);
 
   const driver_table& cuda = driver();
   stream_context context(cuda);
@@ -59,9 +78,8 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call&
 
   const site place = {cuda, *device, handle};
   if (status outcome = check_arguments(made, &place); !outcome.ok()) return outcome;
-  status outcome = invoke_host(made, handle, made.code().needs_gpu && made.code().shares_runtime);
-  reinstate(cuda, expected);
-  return outcome;
+  if (debugging()) return call_watched(made, handle, context.id(), expected);
+  return call_in(cuda, expected, made, handle);
 }
 
 }  // namespace detail

@@ -11,7 +11,11 @@ namespace detail {
 struct bound_function final : resource, host_callee {
   bound_function(const host_callee& code, const shared<library_file>& home,
                  std::string_view given_name)
-      : host_callee(code), library(home), label(given_name) {}
+      : host_callee(code), library(home), label(given_name) {
+    origin = [](const callee& self) {
+      return origin_of(*static_cast<const bound_function&>(self).library);
+    };
+  }
 
   shared<library_file> library;
   std::string label;

@@ -11,6 +11,11 @@ GANTRY_DETAIL_LOCAL inline std::string bound_kernel_name(const callee& self) {
   return static_cast<const bound_kernel&>(self).asked_name;
 }
 
+GANTRY_DETAIL_LOCAL inline std::string_view bound_kernel_origin(const callee& self) {
+  const module_code& module = *static_cast<const bound_kernel&>(self).module;
+  return module.origin.of_bytes(module.file.label, module.file.code, module.compiler);
+}
+
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status locate_bound(const kernel& self,
                                                                   const call& made,
                                                                   const device_facts& device,
@@ -96,6 +101,7 @@ inline status bind_kernel(const shared<module_code>& module, std::string_view na
                            "use PTX, which shows kinds, or a C++ name, which shows types");
   }
   bound.name = bound_kernel_name;
+  bound.origin = bound_kernel_origin;
   bound.locate = locate_bound;
   bound.module = module;
   bound.signature = bound.received = &signature;

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <gantry/loader/library_search.hpp>
+#include <gantry/loader/origin.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -27,7 +28,12 @@ struct library_file final : counted {
   sequence<library_sample> samples;
   mutex opening;
   void* handle = nullptr;
+  code_origin origin;
 };
+
+inline std::string_view origin_of(const library_file& library) {
+  return library.origin.of_file(library.path);
+}
 
 #ifdef __CUDA_ARCH__
 status read_library(library_file& library, const std::string& name, std::source_location where);

@@ -4,6 +4,7 @@
 
 #include <gantry/binary/binary.hpp>
 #include <gantry/launcher/kernel.hpp>
+#include <gantry/loader/origin.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -14,6 +15,8 @@ struct module_code final : resource {
 
   compiled_file file;     ///< its `code` is `image`
   char* image = nullptr;  ///< owned, and followed by the NUL that ends PTX
+  code_origin origin;
+  std::string compiler;  ///< one that ran before CUDA's, and that the image does not name
 
   mutex driver_mutex;  ///< guards all that follows
   CUlibrary library = nullptr;

@@ -40,11 +40,8 @@ inline status open_module_file(const std::string& path, std::source_location whe
 inline module_code::~module_code() {
   if (library != nullptr) {
     release_held_launches();
-    // In any other mode, this would invalidate a stream capture that is under way.
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    const bool is_relaxed = !driver().exchange_capture_mode(&mode).failed();
+    const relaxed_capture relaxed(driver());
     static_cast<void>(driver().unload_library(library));
-    if (is_relaxed) static_cast<void>(driver().exchange_capture_mode(&mode));
   }
   delete[] image;
 }

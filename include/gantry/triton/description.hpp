@@ -51,7 +51,8 @@ struct description {
 struct specialisation {
   description kernel = {};
   std::string_view cubin = {};
-  std::uint64_t seal = 0;  ///< a hash of both, which binding checks
+  std::uint64_t seal = 0;    ///< a hash of both, which binding checks
+  std::string version = {};  ///< Triton's, for the report of a fault; empty if unknown
 };
 
 }  // namespace triton

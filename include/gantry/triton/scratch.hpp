@@ -10,23 +10,6 @@ namespace detail {
 /// Pools of gantry's own, since the default one gives its memory back at every synchronisation.
 GANTRY_DETAIL_LOCAL inline constinit per_context<CUmemoryPool> scratch_pools;
 
-/// Lets this thread allocate while some other stream is being captured, until the end of the scope.
-class relaxed_capture {
- public:
-  explicit relaxed_capture(const driver_table& cuda)
-      : cuda_(cuda), exchanged_(!cuda.exchange_capture_mode(&mode_).failed()) {}
-  relaxed_capture(const relaxed_capture&) = delete;
-  relaxed_capture& operator=(const relaxed_capture&) = delete;
-  ~relaxed_capture() {
-    if (exchanged_) static_cast<void>(cuda_.exchange_capture_mode(&mode_));
-  }
-
- private:
-  const driver_table& cuda_;
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-  bool exchanged_;
-};
-
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result make_scratch_pool(
     const driver_table& cuda, unsigned long long context, int device, const CUmemoryPool*& kept) {
   static constinit mutex making;

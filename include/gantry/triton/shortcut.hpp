@@ -56,7 +56,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status run_usually(const triton_set
   const triton_variant* variant = nullptr;
   cuda_result launched;
   if (device != not_plain && set.has_plain && stream_access::any_sink(on) == nullptr &&
-      is_plain_grid(programs) &&
+      !debugging() && is_plain_grid(programs) &&
       launch_plainly(set, stream_access::handle(on), programs, arguments, device, variant,
                      launched)) [[likely]] {
     return launched.failed() ? cuda_failure({variant->asked_name, where}, launched) : status();

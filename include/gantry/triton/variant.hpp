@@ -140,6 +140,7 @@ GANTRY_DETAIL_LOCAL inline status bind_variant(const triton::specialisation& giv
   shared<module_code> module;
   status outcome = open_module(given.cubin, label, where, module);
   if (!outcome.ok()) return outcome;
+  module->compiler = text({"Triton", given.version.empty() ? "" : " ", given.version});
   variant.abi.lay_out(kernel);
   if (const std::string why = contradiction(kernel, variant.abi, module->file); !why.empty()) {
     return fail(errc::invalid_file, about, {"'", label, "' contradicts its description: ", why});

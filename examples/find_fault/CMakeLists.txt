@@ -1,0 +1,2 @@
+gantry_add_example(find_fault)
+set_tests_properties(example.find_fault PROPERTIES ENVIRONMENT GANTRY_COMPUTE_SANITIZER=0)

@@ -1,0 +1,104 @@
+// The recent launches of a context, and how far the GPU has come with each. The GPU writes a mark
+// before a launch and another after it, to host memory, which outlives a fault. One mark alone
+// could not tell a launch from other work that came just before it.
+#pragma once
+
+#include <gantry/launcher/debug/note.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+enum class progress { waiting, running, finished };
+
+/// It is never freed, since the GPU may write a mark until the process ends.
+struct journal {
+  static constexpr unsigned size = 4096;
+
+  /// The mark of the launch in each place: twice its number once it began, and 1 more once it
+  /// ended. It is gantry's own memory, because CUDA's would be unmapped by a reset.
+  alignas(4096) std::uint32_t marks[size] = {};
+  CUdeviceptr marks_on_device = 0;
+  CUcontext context = nullptr;
+  unsigned long long context_id = 0;
+  int device = 0;
+  journal* older = nullptr;
+
+  mutex guard;  ///< of all that follows
+  unsigned next = 0;
+  std::uint64_t unmarked = 0;  ///< launches that found every place taken
+  launch_note notes[size];
+
+  static std::uint32_t mark_of(std::uint64_t number, progress reached) {
+    return static_cast<std::uint32_t>(2 * number + (reached == progress::finished ? 1 : 0));
+  }
+
+  progress progress_at(unsigned place) const {
+    const std::uint64_t number = notes[place].number;
+    const std::uint32_t mark = __atomic_load_n(&marks[place], __ATOMIC_ACQUIRE);
+    if (number == 0 || mark == mark_of(number, progress::finished)) return progress::finished;
+    return mark == mark_of(number, progress::running) ? progress::running : progress::waiting;
+  }
+
+  /// The place of the oldest finished launch, or `size`. One in flight is never forgotten.
+  GANTRY_DETAIL_COLD unsigned free_place() {
+    for (unsigned tried = 0; tried < size; ++tried) {
+      const unsigned place = next++ % size;
+      if (progress_at(place) == progress::finished) return place;
+    }
+    ++unmarked;
+    return size;
+  }
+};
+
+GANTRY_DETAIL_LOCAL inline constinit atomic<journal*> newest_journal;
+
+GANTRY_DETAIL_LOCAL inline journal* find_journal(unsigned long long context) {
+  journal* at = newest_journal.load();
+  while (at != nullptr && at->context_id != context) at = at->older;
+  return at;
+}
+
+/// Finds or starts the journal of the current context, whose id is `context`.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result open_journal(unsigned long long context,
+                                                                       journal*& opened) {
+  opened = find_journal(context);
+  if (opened != nullptr) return {};
+  static constinit mutex starting;
+  const lock guard(starting);
+  opened = find_journal(context);
+  if (opened != nullptr) return {};
+
+  const driver_table& cuda = driver();
+  const relaxed_capture relaxed(cuda);
+  auto* made = new journal;
+  cuda_result outcome = cuda.current_context(&made->context);
+  if (!outcome.failed()) outcome = cuda.context_device(&made->device);
+  if (!outcome.failed()) {
+    outcome = cuda.pin_host(made->marks, sizeof made->marks, CU_MEMHOSTREGISTER_DEVICEMAP);
+  }
+  if (outcome.failed()) {
+    delete made;
+    return outcome;
+  }
+  // From here on it cannot be freed, because it is pinned.
+  outcome = cuda.pinned_address(&made->marks_on_device, made->marks, 0);
+  if (outcome.failed()) return outcome;
+  made->context_id = context;
+  made->older = newest_journal.load();
+  newest_journal.store(opened = made);
+  return {};
+}
+
+/// Whether a reset has ended the journal's context, and with it whatever was in flight.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline bool is_over(const journal& kept) {
+  for (const journal* at = newest_journal.load(); at != &kept; at = at->older) {
+    if (at->context == kept.context) return true;
+  }
+  CUcontext current = nullptr;
+  unsigned long long id = 0;
+  return !driver().current_context(&current).failed() && current == kept.context &&
+         !driver().context_id(current, &id).failed() && id != kept.context_id;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

@@ -1,0 +1,125 @@
+// A copy of one launch that outlives its arguments and its code. Taking one must be cheap, so it
+// only packs bytes; words come when the note is read.
+#pragma once
+
+#include <gantry/launcher/call.hpp>
+#include <gantry/launcher/debug/work.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+struct argument_note {
+  role what;
+  number_format format;
+  bool has_extent;     ///< the descriptor says how much of the buffer is used
+  int rank;            ///< if above 0, as many extents and strides follow
+  std::uint64_t bits;  ///< the address, or a value of up to 8 bytes
+  std::int64_t length;
+  allocation memory;
+};
+
+struct launch_note {
+  std::uint64_t number = 0;
+  std::uint64_t parent = 0;  ///< the host function that made this launch, if one did
+  CUstream stream = nullptr;
+  pthread_t thread = {};
+  config_data config;
+  bool is_kernel = false;
+  unsigned line = 0;
+  int argument_count = 0;
+  /// The name, file, origin and symbol; then each argument's name, note, extents and strides.
+  /// Every text ends with a NUL.
+  std::string packed;
+
+  bool shares_stream(const launch_note& other) const {
+    const auto handle = [](CUstream one) { return one != nullptr ? one : cudaStreamLegacy; };
+    return handle(stream) == handle(other.stream) &&
+           (stream != cudaStreamPerThread || pthread_equal(thread, other.thread) != 0);
+  }
+};
+
+GANTRY_DETAIL_COLD inline void pack(launch_note& note, const void* bytes, std::size_t size) {
+  note.packed.append(static_cast<const char*>(bytes), size);
+}
+
+GANTRY_DETAIL_COLD inline void pack(launch_note& note, std::string_view words) {
+  pack(note, words.data(), words.substr(0, words.find('\0')).size());
+  pack(note, "", 1);
+}
+
+GANTRY_DETAIL_COLD inline void pack_argument(launch_note& note, const call& made, int index) {
+  const parameter_description& parameter = made.signature.parameters[index];
+  const type_description& type = *parameter.type;
+  const bool has_extent = parameter.rank >= 0 || parameter.bytes != nullptr;
+  argument_note kept = {parameter.what, {type.kind, type.size}, has_extent, 0, 0, unstated, {}};
+  if (type.size <= 8) kept.bits = load_bits(made.arguments[index], type);
+  if (is_buffer(parameter.what)) {
+    kept.rank = made.buffer(index).rank;
+    kept.length = made.buffer(index).span.ahead;
+    kept.memory = made.buffer(index).memory;
+  }
+  pack(note, parameter.name);
+  pack(note, &kept, sizeof kept);
+  if (kept.rank <= 0) return;
+  const auto& tensor = *static_cast<const tensor_argument*>(made.arguments[index]);
+  pack(note, tensor.extents, sizeof(std::int64_t) * static_cast<std::size_t>(kept.rank));
+  pack(note, tensor.strides, sizeof(std::int64_t) * static_cast<std::size_t>(kept.rank));
+}
+
+/// Replaces what `note` held, and reuses its memory.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline void take_note(const watched_work& work,
+                                                             launch_note& note) {
+  const call& made = work.made;
+  const bool is_foreign = foreign_caller.line != 0;
+  note.stream = work.stream;
+  note.thread = pthread_self();
+  note.is_kernel = work.config != nullptr;
+  if (note.is_kernel) note.config = *work.config;
+  note.line = is_foreign ? foreign_caller.line : made.where.line();
+  note.argument_count = made.signature.parameter_count;
+
+  const char* symbol = nullptr;
+  if (!note.is_kernel || driver().kernel_name(&symbol, work.handle).failed()) symbol = "";
+  note.packed.clear();
+  pack(note, made.target.name(made.target));
+  pack(note, is_foreign ? foreign_caller.file : made.where.file_name());
+  pack(note, made.target.origin != nullptr ? made.target.origin(made.target) : "");
+  pack(note, std::string_view(symbol).substr(0, 200));  // Enough to tell it by.
+  for (int i = 0; i < note.argument_count; ++i) pack_argument(note, made, i);
+}
+
+/// Unpacks a note, in the order in which it was packed.
+class note_reader {
+  const char* at_;
+
+ public:
+  GANTRY_DETAIL_COLD explicit note_reader(const launch_note& note)
+      : at_(note.packed.data()), name(word()), file(word()), origin(word()), symbol(word()) {}
+
+  /// Moves on to the next argument.
+  GANTRY_DETAIL_COLD void advance() {
+    parameter = word();
+    take(&argument, sizeof argument);
+    if (argument.rank <= 0) return;
+    take(extents, sizeof(std::int64_t) * static_cast<std::size_t>(argument.rank));
+    take(strides, sizeof(std::int64_t) * static_cast<std::size_t>(argument.rank));
+  }
+
+  std::string_view name, file, origin, symbol, parameter;
+  argument_note argument = {};
+  std::int64_t extents[max_rank] = {}, strides[max_rank] = {};
+
+ private:
+  std::string_view word() {
+    const std::string_view found = at_;
+    at_ += found.size() + 1;
+    return found;
+  }
+  void take(void* out, std::size_t size) {
+    __builtin_memcpy(out, at_, size);
+    at_ += size;
+  }
+};
+
+}  // namespace detail
+GANTRY_DETAIL_END

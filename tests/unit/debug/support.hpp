@@ -1,0 +1,109 @@
+// A stand-in driver whose streams hold their work until a test lets it run.
+#pragma once
+
+#include <unistd.h>
+
+#include "support/fake_loader.hpp"
+#include "support/stand_ins.hpp"
+
+namespace gantry_test {
+
+class queued_gpu : public fake_loader {
+ public:
+  queued_gpu() {
+    route<write_value>(table.write_value);
+    route<synchronize>(table.synchronize_stream);
+    table.pin_host.function = [](void*, std::size_t, unsigned) { return CUDA_SUCCESS; };
+    table.pinned_address.function = [](CUdeviceptr* out, void* host, unsigned) {
+      *out = reinterpret_cast<CUdeviceptr>(host);
+      return CUDA_SUCCESS;
+    };
+    on_launch = [this](void**) { add_work(launches.back().config.hStream); };
+    kernel(negate);
+    set_device(0);
+  }
+  ~queued_gpu() {
+    static_cast<void>(gantry::try_set_debug(""));
+    // Later cases of this process must not find these launches in flight.
+    for (auto& [handle, queue] : queues_) run(handle, queue.size());
+  }
+
+  /// As a kernel does, whoever launched it.
+  void add_work(CUstream on) { queues_[on].push_back({}); }
+
+  /// Finishes `many` of the stream's kernels, and stops inside the next.
+  void run(CUstream on, std::size_t many) {
+    for (auto& queue = queues_[on]; !queue.empty(); queue.pop_front()) {
+      if (queue.front().address != nullptr) {
+        *queue.front().address = queue.front().value;
+      } else if (many-- == 0) {
+        return;
+      }
+    }
+  }
+
+  std::string fault() {
+    sticky_error = cudaErrorIllegalAddress;
+    return gantry::explain(cudaErrorIllegalAddress);
+  }
+
+  bool faults_in_next_kernel = false;
+
+ private:
+  struct step {
+    std::uint32_t* address = nullptr;  ///< null for a kernel
+    std::uint32_t value = 0;
+  };
+
+  static int write_value(fake_driver& gpu, CUstream on, CUdeviceptr at, cuuint32_t value,
+                         unsigned) {
+    static_cast<queued_gpu&>(gpu).queues_[on].push_back(
+        {reinterpret_cast<std::uint32_t*>(at), value});
+    return gpu.sticky_error;
+  }
+  static int synchronize(fake_driver& gpu, CUstream on) {
+    auto& self = static_cast<queued_gpu&>(gpu);
+    if (self.sticky_error == 0) self.run(on, self.faults_in_next_kernel ? 0 : SIZE_MAX);
+    if (self.faults_in_next_kernel) self.sticky_error = cudaErrorIllegalAddress;
+    return self.sticky_error;
+  }
+
+  std::map<CUstream, std::deque<step>> queues_;
+};
+
+struct with_queues {
+  queued_gpu gpu;
+  cudaStream_t on = gpu.stream();
+  gantry::device_span<float> data{gpu.allocate(1 << 14), 1 << 14};
+
+  /// A report tells these launches apart by `n`.
+  gantry::status negate_first(int n, gantry::stream where) const {
+    return gantry::launch<negate, negate_signature>.try_call(where, one_warp, data, data, n);
+  }
+};
+
+inline void check_says(const std::string& report, std::initializer_list<std::string_view> parts,
+                       std::initializer_list<std::string_view> absent = {}) {
+  INFO(report);
+  for (const std::string_view part : parts)
+    CHECK_MESSAGE(report.find(part) != std::string::npos, part);
+  for (const std::string_view part : absent)
+    CHECK_MESSAGE(report.find(part) == std::string::npos, part);
+}
+
+template <class Body>
+std::string standard_error_of(Body body) {
+  std::FILE* file = std::tmpfile();
+  REQUIRE(file != nullptr);
+  const int saved = dup(STDERR_FILENO);
+  dup2(fileno(file), STDERR_FILENO);
+  body();
+  dup2(saved, STDERR_FILENO);
+  close(saved);
+  std::string printed(1 << 16, '\0');
+  printed.resize(static_cast<std::size_t>(pread(fileno(file), printed.data(), printed.size(), 0)));
+  std::fclose(file);
+  return printed;
+}
+
+}  // namespace gantry_test
