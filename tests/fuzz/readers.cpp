@@ -1,4 +1,6 @@
 // One libFuzzer program for all the readers, so that they are compiled once. See docs/fuzzing.md.
+#include <sys/resource.h>
+
 #include "seeds.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
@@ -49,6 +51,18 @@ std::string_view view_of(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
+/// Now and then it repeats a few bytes until the input is full, which finds unbounded recursion and
+/// quadratic work. Coverage alone gives libFuzzer no reason to try that.
+std::size_t mutate(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
+  const std::size_t period = 1 + (seed >> 8) % 8;
+  if (seed % 256 != 0 || size <= period || size >= most) return LLVMFuzzerMutate(data, size, most);
+  const std::size_t at = period + (seed >> 11) % (size - period);
+  const std::size_t added = (most - size) / period * period;
+  std::memmove(data + at + added, data + at, size - at);
+  for (std::size_t i = at; i < at + added; ++i) data[i] = data[i - period];
+  return size + added;
+}
+
 }  // namespace
 
 // libFuzzer passes over options that begin with two dashes.
@@ -64,7 +78,9 @@ extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
   for (const reader& each : readers) {
     if (first == text({"--", each.name})) chosen = &each;
   }
-  if (chosen != nullptr) return 0;
+  // A small stack, so that an input of a few kilobytes can overflow it.
+  const rlimit stack = {2 << 20, 2 << 20};
+  if (chosen != nullptr) return setrlimit(RLIMIT_STACK, &stack);
   std::fputs(
       "usage: fuzz.readers --READER [LIBFUZZER_OPTION...] CORPUS_OR_FILE...\n"
       "       fuzz.readers --seed=CORPORA FOLDER...\n",
@@ -78,15 +94,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   return 0;
 }
 
-// An entry is mostly its cubin, so mutating it as a whole would seldom touch the metadata.
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
                                                std::size_t most, unsigned seed) {
-  if (chosen->check != check_triton_entry) return LLVMFuzzerMutate(data, size, most);
+  if (chosen->check != check_triton_entry) return mutate(data, size, most, seed);
+  // An entry is mostly its cubin, so mutating it as a whole would seldom touch the metadata.
   packed_entry packed(view_of(data, size));
-  std::string& part =
-      packed.parts[seed % 3 == 0 ? seed / 3 % packed_entry::part_count : seed % 3 - 1];
+  const std::size_t favoured = seed % 3;
+  std::string& part = packed.parts[favoured < 2 ? favoured : seed / 3 % packed_entry::part_count];
   const std::size_t before = part.size();
-  part.resize(before + 256);
-  part.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(part.data()), before, part.size()));
+  part.resize(before + (most > size ? most - size : 1));
+  part.resize(mutate(reinterpret_cast<std::uint8_t*>(part.data()), before, part.size(), seed));
   return packed.joined().copy(reinterpret_cast<char*>(data), most);
 }

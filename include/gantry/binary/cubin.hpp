@@ -75,6 +75,7 @@ inline bool read_kernel_attributes(std::string_view records, compiled_entry& ker
   if (!rest.empty() || count > max_parameter_bytes) return false;
 
   kernel.parameters.resize(count);
+  std::uint32_t sum = 0;
   for (rest = records; attribute.take(rest);) {
     if (!attribute.is_parameter()) continue;
     const std::uint32_t position = u16_at(attribute.payload, 4);
@@ -83,7 +84,9 @@ inline bool read_kernel_attributes(std::string_view records, compiled_entry& ker
     const bool is_short = attribute.id == cubin_attribute::parameter;
     const std::uint32_t size = is_short ? packed >> 18 : packed & 0xffff;
     const std::uint32_t address_space = (is_short ? packed >> 8 : packed >> 24) & 15;
+    sum += size;
     if (position >= count || size == 0 || offset + size > total) return false;
+    if (sum > total || sum > max_parameter_bytes) return false;  // Parameters cannot overlap.
     compiled_parameter& parameter = kernel.parameters[position];
     if (parameter.size != 0) return false;
     parameter.size = size;

@@ -31,6 +31,7 @@ class mangled_parser : mangled_scanner {
     --depth_;
     return parsed;
   }
+  node_index required(node_index parsed) { return parsed != 0 ? parsed : give_up(); }
   node_index type() { return descend(&mangled_parser::type_here); }
   node_index expression() { return descend(&mangled_parser::expression_here); }
 
@@ -95,7 +96,7 @@ class mangled_parser : mangled_scanner {
       if (peek() != 'E') remember(named);
     }
     is_member_ = is_member;
-    return named;
+    return required(named);
   }
 
   node_index local_name() {
@@ -137,7 +138,7 @@ class mangled_parser : mangled_scanner {
   }
 
   node_index instance(node_index named) {
-    if (!take("I")) return give_up();
+    if (named == 0 || !take("I")) return give_up();
     return expect("E",
                   add(node_form::instance, named, list_of(&mangled_parser::template_argument)));
   }

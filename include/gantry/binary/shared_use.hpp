@@ -75,22 +75,24 @@ class shared_use {
     }
   }
 
-  /// The operand that starts at `at`.
+  /// The operand that starts at `at`: a term, and any numbers that are added to it.
   value operand(const statement& words, std::size_t at) const {
     if (at >= words.size()) return {};
-    std::string_view word = words[at];
-    if (word == "%tid" || word == "%laneid") return {value::natural};
-    value found;
-    if (word == "global_smem") {
-      found.kind = value::address;
-    } else if (const auto known = registers_.find(word); known != registers_.end()) {
-      found = known->second;
-    } else if (is_digit(word[0])) {
-      const std::uint32_t number = consume_decimal(word);
-      if (word.empty() && number < 1U << 24) found = {value::natural, number};
+    value found = term(words[at]);
+    for (; at + 2 < words.size() && words[at + 1] == "+"; at += 2) {
+      if (!is_digit(words[at + 2][0])) return {};
+      found = sum(found, term(words[at + 2]));
     }
-    if (at + 2 >= words.size() || words[at + 1] != "+") return found;
-    return is_digit(words[at + 2][0]) ? sum(found, operand(words, at + 2)) : value{};
+    return found;
+  }
+
+  value term(std::string_view word) const {
+    if (word == "%tid" || word == "%laneid") return {value::natural};
+    if (word == "global_smem") return {value::address};
+    if (const auto known = registers_.find(word); known != registers_.end()) return known->second;
+    if (!is_digit(word[0])) return {};
+    const std::uint32_t number = consume_decimal(word);
+    return word.empty() && number < 1U << 24 ? value{value::natural, number} : value{};
   }
 
   static value sum(value one, value other) {

@@ -110,6 +110,12 @@ TEST_CASE("a cubin whose tables contradict one another is refused") {
   check_says(with(parameter + 8, 2, 0xffff), "attributes of kernel 'block'");
   check_says(with(parameter + 8, 2, 1 - u16_at(whole, parameter + 8)),
              "attributes of kernel 'block'");
+  // Each parameter lies within the list, but the first now covers all the others.
+  std::string overlapping = whole;
+  const std::uint32_t total = u16_at(whole, whole.find("\x03\x19") + 2);
+  put_number(overlapping, parameter + 10, 2, 0);
+  put_number(overlapping, parameter + 14, 2, total << 2);
+  check_says(refusal_of(overlapping), "attributes of kernel 'block'");
 
   std::string fatbin = input("two.fatbin");
   put_number(fatbin, fatbin.find("\177ELF") + 40, 8, ~0ULL);

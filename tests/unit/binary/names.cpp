@@ -79,6 +79,13 @@ TEST_CASE("a symbol made to expand or nest without end gives no evidence") {
   CHECK(prototype_of("_Z1fIT_EvT_") == "f<>(?)");
 }
 
+TEST_CASE("a symbol with an empty name in it is not understood") {
+  for (const char* symbol : {"_ZcvNEi", "_ZcvNKEi", "_ZNEi", "_Z1fPNE", "_Z1fNIiEE"}) {
+    CHECK(from_symbol(symbol).name == symbol);
+    CHECK(!from_symbol(symbol).has_parameters);
+  }
+}
+
 TEST_CASE("a symbol that contradicts the code's own sizes is not believed") {
   compiled_entry entry;
   entry.symbol = "_Z1kd";

@@ -126,6 +126,9 @@ TEST_CASE("only offsets from a base inside the buffer bound the shared memory") 
   CHECK(least("shl.b32 %r3, %r1, 2;") == 513);
   CHECK(least("add.s32 %r3, %r1, 100;") == 613);
   CHECK(least("and.b32 %r3, %r9, 124;") == 513);
+  std::string long_sum = "mov.b32 %r3, 1";
+  for (int i = 0; i < 200000; ++i) long_sum += "+0";
+  CHECK(least(long_sum + ";") == 514);
   CHECK(least("not.b32 %r3, %r1;") == 0);
   CHECK(least("xor.b32 %r3, %r1, -1;") == 0);
   CHECK(least("add.s32 %r3, %r1, -512;") == 0);
