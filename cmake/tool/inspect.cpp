@@ -1,6 +1,8 @@
 // `gantry inspect`: its options.
 #include "inspect.hpp"
 
+#include "command_line.hpp"
+
 namespace gantry_tool {
 namespace {
 
@@ -18,60 +20,33 @@ of its parameters as the file shows. FILE may also be a Triton cache entry: its 
 exit status: 0 on success, 1 if the file cannot be read or is refused, 2 for wrong usage)";
 
 struct options {
-  const char* path = nullptr;
-  std::string_view name_part;
+  std::string path, name_part;
   std::uint32_t capability = 0;
   bool json = false;
   bool with_hidden = false;
   bool wants_help = false;
 };
 
-/// Returns what is wrong with the option, or nothing.
-std::string take_option(std::string_view word, arguments& rest, options& chosen) {
-  const std::string name(word.substr(0, word.find('=')));
-  if (name != "--name" && name != "--arch") {
-    if (word == "--json")
-      chosen.json = true;
-    else if (word == "--hidden")
-      chosen.with_hidden = true;
-    else if (word == "--help" || word == "-h")
-      chosen.wants_help = true;
-    else
-      return text({"unknown option '", word, "'"});
-    return {};
+defect parse(arguments words, options& chosen) {
+  word_list files;
+  std::string gpu_name;
+  defect found = parse_options(words,
+                               {{"-h", &chosen.wants_help},
+                                {"--help", &chosen.wants_help},
+                                {"--json", &chosen.json},
+                                {"--hidden", &chosen.with_hidden},
+                                {"--name", &chosen.name_part},
+                                {"--arch", &gpu_name}},
+                               files);
+  if (!found.empty() || chosen.wants_help) return found;
+  const architecture gpu = parse_architecture(gpu_name);
+  if (!gpu_name.empty() && (gpu.number == 0 || name_of(gpu) != gpu_name)) {
+    return text({"--arch needs a GPU such as sm_90, not '", gpu_name, "'"});
   }
-  std::string_view value = word.substr(name.size());
-  if (!consume(value, "=")) {
-    if (rest.empty()) return name + " needs a value";
-    value = rest[0];
-    rest = rest.subspan(1);
-  }
-  if (name == "--name") {
-    chosen.name_part = value;
-    return {};
-  }
-  const architecture gpu = parse_architecture(value);
+  if (files.size() != 1) return files.empty() ? "inspect needs a file" : "inspect takes one file";
   chosen.capability = gpu.number;
-  const bool is_whole = gpu.number != 0 && name_of(gpu) == value;
-  return is_whole ? "" : text({"--arch needs a GPU such as sm_90, not '", value, "'"});
-}
-
-std::string parse(arguments rest, options& chosen) {
-  for (bool takes_options = true; !rest.empty();) {
-    const char* given = rest[0];
-    const std::string_view word = given;
-    rest = rest.subspan(1);
-    if (takes_options && word == "--") {
-      takes_options = false;
-    } else if (takes_options && word.starts_with('-')) {
-      if (std::string problem = take_option(word, rest, chosen); !problem.empty()) return problem;
-    } else if (chosen.path != nullptr) {
-      return "inspect takes one file";
-    } else {
-      chosen.path = given;
-    }
-  }
-  return chosen.path != nullptr || chosen.wants_help ? "" : "inspect needs a file";
+  chosen.path = files[0];
+  return {};
 }
 
 }  // namespace

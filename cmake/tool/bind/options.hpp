@@ -1,9 +1,7 @@
 // The command line of `gantry bind`.
 #pragma once
 
-#include <vector>
-
-#include "../command.hpp"
+#include "../command_line.hpp"
 #include "source_text.hpp"
 
 namespace gantry_tool {
@@ -27,8 +25,6 @@ for what Triton's files do not show; each takes a list such as a,b:
   --writes LIST       the buffers that the kernel writes, which then refuse const
 
 exit status: 0 on success, 1 if a file cannot be read, bound or written, 2 for wrong usage)";
-
-using word_list = std::vector<std::string>;
 
 struct bind_options {
   word_list inputs, kernels, parameters, unsigned_parameters, writes;
@@ -54,57 +50,27 @@ inline bool has(const word_list& words, std::string_view wanted) {
   return false;
 }
 
-inline defect take_bind_option(std::string_view word, arguments& rest, bind_options& chosen) {
-  if (word == "--help" || word == "-h") {
-    chosen.wants_help = true;
-    return {};
-  }
-  const struct {
-    std::string_view name;
-    std::string* single;
-    word_list* list = nullptr;
-  } options[] = {{"-o", &chosen.output},
-                 {"--output", &chosen.output},
-                 {"--namespace", &chosen.scope},
-                 {"--name", &chosen.name},
-                 {"--depfile", &chosen.depfile},
-                 {"--kernel", nullptr, &chosen.kernels},
-                 {"--parameters", nullptr, &chosen.parameters},
-                 {"--unsigned", nullptr, &chosen.unsigned_parameters},
-                 {"--writes", nullptr, &chosen.writes}};
-  for (const auto& option : options) {
-    if (option.name != word.substr(0, word.find('='))) continue;
-    std::string_view value = word.substr(option.name.size());
-    if (!consume(value, "=") && !rest.empty()) {
-      value = rest[0];
-      rest = rest.subspan(1);
-    }
-    if (value.empty()) return text({option.name, " needs a value"});
-    if (option.single != nullptr) {
-      *option.single = value;
-    } else if (option.list == &chosen.kernels) {  // A template's name has commas of its own.
-      option.list->emplace_back(value);
-    } else {
-      for (const std::string& part : split(value, ",")) option.list->push_back(part);
-    }
-    return {};
-  }
-  return text({"unknown option '", word, "'"});
-}
-
-inline defect parse_bind_options(arguments rest, bind_options& chosen) {
-  for (bool takes_options = true; !rest.empty();) {
-    const std::string_view word = rest[0];
-    rest = rest.subspan(1);
-    if (takes_options && word == "--") {
-      takes_options = false;
-    } else if (takes_options && word.starts_with('-')) {
-      if (defect found = take_bind_option(word, rest, chosen); !found.empty()) return found;
-    } else {
-      chosen.inputs.emplace_back(word);
+inline defect parse_bind_options(arguments words, bind_options& chosen) {
+  defect found = parse_options(words,
+                               {{"-h", &chosen.wants_help},
+                                {"--help", &chosen.wants_help},
+                                {"-o", &chosen.output},
+                                {"--output", &chosen.output},
+                                {"--namespace", &chosen.scope},
+                                {"--name", &chosen.name},
+                                {"--depfile", &chosen.depfile},
+                                {"--kernel", &chosen.kernels},
+                                {"--parameters", &chosen.parameters},
+                                {"--unsigned", &chosen.unsigned_parameters},
+                                {"--writes", &chosen.writes}},
+                               chosen.inputs);
+  if (!found.empty() || chosen.wants_help) return found;
+  // Not the kernels, since a template's name has commas of its own.
+  for (word_list* list : {&chosen.parameters, &chosen.unsigned_parameters, &chosen.writes}) {
+    for (const std::string& value : std::exchange(*list, {})) {
+      for (const std::string& part : split(value, ",")) list->push_back(part);
     }
   }
-  if (chosen.wants_help) return {};
   if (chosen.inputs.empty()) return "bind needs a file";
   if (!chosen.depfile.empty() && chosen.output.empty()) return "--depfile needs --output";
   if (!chosen.name.empty() && !is_declarable(chosen.name)) {
