@@ -62,20 +62,37 @@ GANTRY_DETAIL_LOCAL inline std::string chosen_name(const callee& self) {
   return std::string(without_prototype(demangled(symbol)));
 }
 
-/// The one record of an address, from a table that only grows and so needs no lock.
+using chosen_bucket = atomic<const chosen_kernel*>;
+
+inline const chosen_kernel* find_chosen(const chosen_bucket& bucket, const void* address) {
+  const chosen_kernel* at = bucket.load();
+  while (at != nullptr && at->address != address) at = at->next;
+  return at;
+}
+
+/// The first records are static, so that a library that is unloaded leaves none on the heap.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline const kernel& add_chosen(chosen_bucket& bucket,
+                                                                       const void* address) {
+  constexpr std::size_t size = sizeof(chosen_kernel);
+  alignas(chosen_kernel) static constinit unsigned char rooms[64][size];
+  static constinit std::size_t taken = 0;
+  static constinit mutex adding;
+  const lock guard(adding);
+  if (const chosen_kernel* found = find_chosen(bucket, address)) return *found;
+  void* room = taken < std::size(rooms) ? rooms[taken++] : ::operator new(size);
+  const auto* made = new (room)
+      chosen_kernel{{{{chosen_name}, locate_linked}, chosen_entry}, address, bucket.load()};
+  bucket.store(made);
+  return *made;
+}
+
+/// The one record of an address, from a table that only grows and so is read with no lock.
 GANTRY_DETAIL_LOCAL inline const kernel& kernel_at(const void* address) {
-  static constinit atomic<const chosen_kernel*> buckets[256];
+  static constinit chosen_bucket buckets[256];
   const std::uintptr_t hash = reinterpret_cast<std::uintptr_t>(address) * 0x9E3779B97F4A7C15U;
-  atomic<const chosen_kernel*>& bucket = buckets[hash >> 56];
-  for (;;) {
-    const chosen_kernel* first = bucket.load();
-    for (const chosen_kernel* at = first; at != nullptr; at = at->next) {
-      if (at->address == address) return *at;
-    }
-    auto* made = new chosen_kernel{{{{chosen_name}, locate_linked}, chosen_entry}, address, first};
-    if (bucket.replace(first, made)) return *made;
-    delete made;
-  }
+  chosen_bucket& bucket = buckets[hash >> 56];
+  const chosen_kernel* found = find_chosen(bucket, address);
+  return found != nullptr ? *found : add_chosen(bucket, address);
 }
 
 /// Takes any call, so that what is no signature at all gives no second error.

@@ -44,4 +44,15 @@ TEST_CASE("a steady launch allocates nothing and takes no lock") {
   CHECK(steady.locks == 0);
 }
 
+TEST_CASE("the first kernels that are chosen at run time leave nothing on the heap") {
+  const auto choose = [](int first, int count) {
+    for (int i = first; i < first + count; ++i) {
+      gantry::launcher_for(reinterpret_cast<void (*)()>(somewhere() + i));
+    }
+  };
+  CHECK(resources_of([&] { choose(0, 60); }).allocations == 0);
+  choose(60, 1000);
+  CHECK(resources_of([&] { choose(0, 1060); }).locks == 0);
+}
+
 }  // namespace
