@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <gantry/core/arithmetic.hpp>
 #include <gantry/core/text.hpp>
 #include <string>
 #include <string_view>
@@ -43,8 +44,6 @@ constexpr std::uint64_t u64_at(std::string_view bytes, std::uint64_t offset) {
   return number_at(bytes, offset, 8);
 }
 
-constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
-constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_word_character(char c) {
   return is_digit(c) || is_lower(c) || is_upper(c) || c == '_' || c == '$';
 }

@@ -160,7 +160,7 @@ class ptx_reader {
       return;
     }
     const std::uint32_t bits = consume_decimal(word);
-    if (!word.empty() || bits < 8 || bits > 128 || (bits & (bits - 1)) != 0) return;
+    if (!word.empty() || bits < 8 || bits > 128 || !is_power_of_two(bits)) return;
     parameter.size = bits / 8;
     parameter.kind = kind;
   }

@@ -56,8 +56,6 @@ class ptx_tokens {
   }
 
  private:
-  static constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
   void skip_past(std::string_view end) {
     const std::size_t at = rest_.find(end);
     is_cut_short_ = at == std::string_view::npos && end != "\n";
@@ -73,7 +71,7 @@ class ptx_tokens {
 
   void advance() {
     for (;;) {
-      consume_while(rest_, is_space);
+      consume_while(rest_, is_blank);
       if (rest_.empty() || rest_[0] != '/') break;
       if (consume(rest_, "//")) {
         skip_past("\n");

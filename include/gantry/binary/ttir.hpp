@@ -1,8 +1,7 @@
 // Reads a kernel's parameter list from Triton's IR: a `.ttir`, `.ttgir` or `.source` file.
 #pragma once
 
-#include <gantry/binary/bytes.hpp>
-#include <gantry/binary/sequence.hpp>
+#include <gantry/binary/entry.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -19,14 +18,6 @@ struct ir_function {
   std::string_view name;
   sequence<ir_parameter> parameters;
 };
-
-constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-constexpr std::string_view trimmed(std::string_view words) {
-  consume_while(words, is_blank);
-  while (!words.empty() && is_blank(words.back())) words.remove_suffix(1);
-  return words;
-}
 
 /// The IR writes each byte of a string that is not printable ASCII as a backslash and two digits.
 inline std::string unescaped(std::string_view words) {
@@ -79,7 +70,7 @@ inline defect read_ir_attributes(std::string_view list, ir_parameter& parameter)
     value = trimmed(value);
     const std::uint32_t number = consume_decimal(value);
     if (key == "tt.divisibility" || key == "tt.max_divisibility") {
-      if (number == 0 || (number & (number - 1)) != 0) {
+      if (!is_power_of_two(number)) {
         return text({"has a ", key, " that is no power of two"});
       }
       if (number > parameter.divisibility) parameter.divisibility = number;
@@ -154,9 +145,10 @@ inline defect read_ir_function(std::string_view source, ir_function& kernel) {
   std::string_view list = trimmed(consume_until(source, ")"));
   if (!closes_module(source)) return "is truncated: its IR ends before its module does";
 
-  const std::size_t most_parameters = 32764;
   while (!list.empty()) {
-    if (kernel.parameters.size() == most_parameters) return "has more parameters than CUDA allows";
+    if (kernel.parameters.size() == max_parameter_bytes) {
+      return "has more parameters than CUDA allows";
+    }
     const std::string_view words = trimmed(consume_until(list, ","));
     consume(list, ",");
     defect found = read_ir_parameter(words, kernel.parameters.emplace_back());

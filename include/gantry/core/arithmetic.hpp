@@ -25,6 +25,10 @@ constexpr std::int64_t saturated_sum(std::int64_t a, std::int64_t b) {
 
 constexpr std::int64_t larger(std::int64_t a, std::int64_t b) { return a < b ? b : a; }
 
+constexpr bool is_power_of_two(std::uint64_t number) {
+  return number != 0 && (number & (number - 1)) == 0;
+}
+
 /// What C++ would take as a count: an integer, a plain enumerator or an integral constant.
 template <class T>
 concept count_like = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||

@@ -6,6 +6,8 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+constexpr axes largest_grid() { return {INT32_MAX, 65535, 65535}; }
+
 /// "256", or "64 x 32".
 GANTRY_DETAIL_COLD inline std::string axes_text(const axes& shape) {
   if (shape.z != 1) return text({shape.x, " x ", shape.y, " x ", shape.z});
@@ -37,7 +39,7 @@ GANTRY_DETAIL_COLD inline status refuse_threads(const kernel_call& made, pieces 
 }
 
 GANTRY_DETAIL_COLD inline status refuse_tiling(const kernel_call& made, const axes& cluster) {
-  const axes most = {INT32_MAX, 65535, 65535};
+  const axes most = largest_grid();
   if (!within(cluster, 1, most)) return refuse_axis(made, errc::invalid_cluster, cluster, 1, most);
   return refuse(made, errc::invalid_cluster,
                 {"the grid of ", axes_text(made.config.grid),
@@ -65,10 +67,9 @@ GANTRY_DETAIL_INLINE bool is_empty(const axes& grid) {
 /// Requires a grid that is not empty.
 GANTRY_DETAIL_INLINE status check_config(const kernel_call& made) {
   const config_data& config = made.config;
-  const axes most_blocks = {INT32_MAX, 65535, 65535};
   const axes most_threads = {1024, 1024, 64};
-  if (!within(config.grid, 0, most_blocks)) {
-    return refuse_axis(made, errc::invalid_grid, config.grid, 0, most_blocks);
+  if (!within(config.grid, 0, largest_grid())) {
+    return refuse_axis(made, errc::invalid_grid, config.grid, 0, largest_grid());
   }
   if (!within(config.block, 1, most_threads)) {
     return refuse_axis(made, errc::invalid_block, config.block, 1, most_threads);

@@ -1,6 +1,7 @@
 // Reads one parameter's tags into plain data, noting the first mistake among them.
 #pragma once
 
+#include <gantry/core/arithmetic.hpp>
 #include <gantry/signature/signature.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -79,7 +80,8 @@ constexpr void declare(declaration& to, const contract& tag) {
       parameter.index32 = true;
       break;
     case contract_kind::aligned:
-      to.expect(tag.first > 0 && tag.first <= UINT32_MAX && (tag.first & (tag.first - 1)) == 0,
+      to.expect(tag.first > 0 && tag.first <= UINT32_MAX &&
+                    is_power_of_two(static_cast<std::uint64_t>(tag.first)),
                 flaw::bad_alignment);
       if (tag.first > parameter.alignment) {
         parameter.alignment = static_cast<std::uint32_t>(tag.first);

@@ -9,8 +9,7 @@ namespace detail {
 
 constexpr bool is_identifier(std::string_view word) {
   for (const char c : word) {
-    const bool letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-    if (!letter && !is_digit(c)) return false;
+    if (!is_lower(c) && !is_upper(c) && !is_digit(c) && c != '_') return false;
   }
   return !word.empty() && !is_digit(word[0]) && word != "_";
 }
@@ -57,12 +56,6 @@ class extent_parser {
     if (holds || first_flaw != flaw::none) return;
     first_flaw = otherwise;
     flawed_parameter = current_;
-  }
-
-  static constexpr std::string_view trimmed(std::string_view word) {
-    while (!word.empty() && word.front() == ' ') word.remove_prefix(1);
-    while (!word.empty() && word.back() == ' ') word.remove_suffix(1);
-    return word;
   }
 
   constexpr extent parse(std::string_view rest, bool may_be_negative) {

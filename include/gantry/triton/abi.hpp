@@ -86,10 +86,6 @@ class triton_abi {
   std::vector<parameter_description> parameters_;
 };
 
-constexpr bool is_power_of_two(std::uint64_t number) {
-  return number != 0 && (number & (number - 1)) == 0;
-}
-
 GANTRY_DETAIL_LOCAL inline defect check_description(const triton::parameter& parameter) {
   const triton::tensor_format& tensor = parameter.tensor;
   if (element_type(parameter) == nullptr) {

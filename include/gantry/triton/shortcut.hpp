@@ -9,7 +9,7 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 GANTRY_DETAIL_INLINE bool is_plain_grid(const program_grid& programs) {
-  return within(programs, 1, {INT32_MAX, 65535, 65535}) && !programs.says_more;
+  return within(programs, 1, largest_grid()) && !programs.says_more;
 }
 
 /// Returns false if it did nothing. `device` comes from `plain_device`.
