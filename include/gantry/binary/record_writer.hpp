@@ -32,7 +32,7 @@ class record_writer {
     const std::size_t summary = open();
     put(signature_.parameter_count, 4);
     put(signature_.stream_position, 4);
-    put_type(signature_.result != nullptr ? *signature_.result : type_of<void>);
+    put_type(is_set(signature_.result) ? *signature_.result : type_of<void>);
     close(summary);
 
     for (int i = 0; i < signature_.parameter_count; ++i) put_parameter(signature_.parameters[i]);
@@ -83,8 +83,7 @@ class record_writer {
     put(element.type->size, 4);
     put_text(spelled(type.name));
     put_text(spelled(element.type->name));
-    put_text(element.type->equivalent_name != nullptr ? spelled(element.type->equivalent_name)
-                                                      : "");
+    put_text(is_set(element.type->equivalent_name) ? spelled(element.type->equivalent_name) : "");
     close(block);
   }
 
@@ -100,7 +99,7 @@ class record_writer {
 
   constexpr void put_extents(const extent* extents, int count) {
     const std::size_t block = open();
-    for (int i = 0; extents != nullptr && i < count; ++i) {
+    for (int i = 0; is_set(extents) && i < count; ++i) {
       if (i != 0) put(',', 1);
       put_extent(extents[i]);
     }
@@ -117,7 +116,7 @@ class record_writer {
             (parameter.has_range ? record_format::has_range : 0U),
         4);
     const type_description* element = parameter.type->pointee;
-    const bool is_natural = element != nullptr && parameter.alignment <= element->alignment;
+    const bool is_natural = is_set(element) && parameter.alignment <= element->alignment;
     put(is_natural ? 1 : parameter.alignment, 4);
     put(parameter.multiple_of, 8);
     put(parameter.lowest, 16);

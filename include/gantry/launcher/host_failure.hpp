@@ -21,10 +21,10 @@ struct host_outcome {
   status failure;  ///< thrown, or kept aside
 };
 
-/// Lets out only the unwinding of a cancelled thread, which may not be stopped.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE void invoke_catching(const host_call& made,
-                                                              cudaStream_t handle,
-                                                              host_outcome& out) {
+/// Lets out only the unwinding of a cancelled thread, which may not be stopped. It has no object,
+/// so UBSan would take its handler for a null reference.
+__attribute__((no_sanitize("undefined"))) GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE void
+invoke_catching(const host_call& made, cudaStream_t handle, host_outcome& out) {
 #if defined(__cpp_exceptions)
   try {
     out.returned = made.code().invoke(made, handle);

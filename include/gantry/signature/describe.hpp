@@ -53,7 +53,7 @@ GANTRY_DETAIL_LOCAL inline constexpr parsed_extents<total_extents(declarations_o
 
 /// Multiplies a dense shape out, so that a launch has one product to evaluate.
 constexpr void set_volume(parameter_description& parameter) {
-  if (!is_buffer(parameter.what) || parameter.strides != nullptr) return;
+  if (!is_buffer(parameter.what) || is_set(parameter.strides)) return;
   extent volume = {parameter.rank < 0 ? 0 : 1};
   for (int axis = 0; axis < parameter.rank; ++axis) {
     const extent& next = parameter.shape[axis];
@@ -83,7 +83,7 @@ constexpr table<parameter_description, Count> link_extents(const declaration* al
     if (parameter.rank >= 0) parameter.shape = next;
     if (declared.strides.rank >= 0) parameter.strides = next + parameter.rank;
     next += extent_count(declared);
-    if (declared.bytes != nullptr) parameter.bytes = next - 1;
+    if (is_set(declared.bytes)) parameter.bytes = next - 1;
     set_volume(parameter);
   }
   return made;

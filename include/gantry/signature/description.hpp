@@ -17,6 +17,15 @@ enum class evidence_level {
 
 namespace detail {
 
+/// `pointer != nullptr`, for constant expressions. With -fsanitize=null or
+/// -fno-delete-null-pointer-checks, g++ can tell there that null is null, but not that the address
+/// of an inline variable is not.
+template <class T>
+constexpr bool is_set(T* pointer) {
+  if (std::is_constant_evaluated() && !__builtin_constant_p(pointer != nullptr)) return true;
+  return pointer != nullptr;
+}
+
 /// An integer of either signedness, exactly.
 __extension__ using wide_int = __int128;
 

@@ -17,7 +17,7 @@ constexpr bool is_identifier(std::string_view word) {
 /// How many extents a parameter needs room for: its shape, then its strides, then its bytes.
 constexpr int extent_count(const declaration& declared) {
   const int rank = declared.description.rank < 0 ? 0 : declared.description.rank;
-  return (declared.strides.rank >= 0 ? 2 : 1) * rank + (declared.bytes != nullptr ? 1 : 0);
+  return (declared.strides.rank >= 0 ? 2 : 1) * rank + (is_set(declared.bytes) ? 1 : 0);
 }
 
 class extent_parser {
@@ -43,7 +43,7 @@ class extent_parser {
       for (int axis = 0; axis < declared.strides.rank; ++axis) {
         *out++ = parse(declared.strides.extents[axis], true);
       }
-      if (declared.bytes != nullptr) *out++ = parse(declared.bytes, false);
+      if (is_set(declared.bytes)) *out++ = parse(declared.bytes, false);
     }
     for (int i = 0; i < dimension_count; ++i) {
       current_ = first_use_[i];
