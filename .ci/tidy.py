@@ -7,17 +7,23 @@ import argparse
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import batches
 
 ROOT = Path(__file__).resolve().parent.parent
 NEEDS_CUDA = re.compile(r'^\s*#\s*include\s*[<"](cutlass/|cute/|gantry/cutlass\.hpp)', re.MULTILINE)
 # nvcc accepts these deduction guides of CCCL and clang does not; the checks run all the same.
 FOREIGN_ERROR = re.compile(r"/cuda/std/.*: error: in CUDA/HIP, deduction guides may only be")
 # These include headers that exist only after a build, and some only if Triton could be had.
-NOT_GENERATED = re.compile(r"/(tests/generate|examples/triton_\w+)/.*: error: '.+' file not found")
+NOT_GENERATED = re.compile(
+    r"/(tests/(generate|consumer)|examples/triton_\w+)/.*: error: '.+' file not found"
+)
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"](.+?)[>"]', re.MULTILINE)
 FLAG = re.compile(r"(-I|-isystem|-D)=?(.*)")
 
@@ -75,49 +81,85 @@ def is_skipped(file: Path, is_built: bool) -> bool:
     return needs_cutlass and (not is_built or "collective_builder.hpp" in text)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("files", type=Path, nargs="+")
-    options = parser.parse_args()
+def findings_of(result: subprocess.CompletedProcess[str]) -> list[str]:
+    if result.returncode == 0:
+        return []
+    # A negative code is a crash, which leaves its trace on stderr.
+    report = result.stdout if result.returncode > 0 else ""
+    report = report or f"clang-tidy ended with {result.returncode}: {result.stderr}"
+    findings = filter(None, re.split(r"(?m)^(?=.*: error: )", report))
+    return [each for each in findings if not FOREIGN_ERROR.search(each.partition("\n")[0])]
 
-    toolkit = toolkit_of(options.build)
-    own_flags = read_flags(options.build)
-    # A file that the build does not compile sees every folder that any other file does.
-    any_folder = [flag for flags in own_flags.values() for flag in flags if flag[0] != "-D"]
-    base = [("-I", str(ROOT / "include")), ("-I", str(ROOT / "tests"))]
 
-    def lint(file: Path) -> subprocess.CompletedProcess[str]:
-        flags = [*base, *own_flags.get(file.resolve(), any_folder)]
-        flags.append(("-isystem", str(toolkit / "include" / "cccl")))
-        command = ["clang-tidy", "--quiet", str(file), "--", "-std=c++20"]
-        command += language_of(file, toolkit)
+class Tidy:
+    def __init__(self, build: Path) -> None:
+        self.toolkit = toolkit_of(build)
+        self.own_flags = read_flags(build)
+        # A file that the build does not compile sees every folder that any other file does.
+        self.any_folder = [f for flags in self.own_flags.values() for f in flags if f[0] != "-D"]
+
+    def run(self, source: Path, files: list[Path], *more: str) -> list[str]:
+        """The findings in `source`, read with the flags of `files`."""
+        flags = [("-I", str(ROOT / "include")), ("-I", str(ROOT / "tests"))]
+        for file in files:
+            flags += self.own_flags.get(file.resolve(), self.any_folder)
+        flags.append(("-isystem", str(self.toolkit / "include" / "cccl")))
+        command = ["clang-tidy", "--quiet", str(source), "--", "-std=c++20", *more]
+        command += language_of(source, self.toolkit)
         # A fetched CCCL comes as -I to precede the toolkit's, and must keep that place.
         for option, value in sorted(dict.fromkeys(flags), key=lambda flag: flag[0] != "-I"):
             foreign = option == "-I" and "cccl" in Path(value).parts
             command += ["-isystem" if foreign else option, value]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
+        return findings_of(subprocess.run(command, capture_output=True, text=True, check=False))
+
+    def lint_alone(self, file: Path) -> list[str]:
+        findings = self.run(file, [file])
+        if any(map(NOT_GENERATED.search, findings)):
+            print(f"skipped {file}: the build has not generated its headers")
+            return []
+        return findings
+
+    def lint(self, batch: list[Path]) -> list[str]:
+        """A batch can only pass its files. Findings always come from a file that is read alone."""
+        if len(batch) > 1:
+            with tempfile.TemporaryDirectory() as folder:
+                shutil.copy(ROOT / ".clang-tidy", folder)
+                source = Path(folder, "batch").with_suffix(batch[0].suffix)
+                source.write_text(batches.joined(batch))
+                # In a namespace, main() is an ordinary function, which would have to return.
+                findings = self.run(source, batch, "-Wno-return-type")
+            if not findings:
+                return []
+            reason = findings[0].partition("\n")[0].partition("error: ")[2]
+            print(f"reading {batch[0]} and {len(batch) - 1} more one by one: {reason}", flush=True)
+        return [finding for file in batch for finding in self.lint_alone(file)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--batches", action="store_true", help="quicker if most files pass")
+    parser.add_argument("files", type=Path, nargs="+")
+    options = parser.parse_args()
+    tidy = Tidy(options.build)
 
     # A finding in a header comes up in every file that includes it, and is shown once.
     # So a header needs a run of its own only if no other file reaches it.
-    shown: set[str] = set()
     covered = reached_headers(options.files)
-    roots = [file for file in options.files if file.resolve() not in covered]
-    roots = [file for file in roots if not is_skipped(file, file.resolve() in own_flags)]
+    groups: dict[tuple[Path, str, str], list[Path]] = {}
+    for file in options.files:
+        if file.resolve() not in covered and not is_skipped(file, file.resolve() in tidy.own_flags):
+            group = batches.group_of(file) if options.batches else file
+            language = language_of(file, tidy.toolkit)[0]
+            groups.setdefault((group, file.suffix, language), []).append(file)
+
+    shown: set[str] = set()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for result in pool.map(lint, roots):
-            if result.returncode == 0:
-                continue
-            if NOT_GENERATED.search(result.stdout):
-                print(f"skipped {result.args[2]}: the build has not generated its headers")
-                continue
-            # A negative code is a crash, which leaves its trace on stderr.
-            report = result.stdout if result.returncode > 0 else ""
-            report = report or f"clang-tidy ended with {result.returncode}: {result.stderr}"
-            for finding in re.split(r"(?m)^(?=.*: error: )", report):
+        for findings in pool.map(tidy.lint, batches.split(list(groups.values()))):
+            for finding in findings:
                 headline = finding.partition("\n")[0]
-                if finding and headline not in shown and not FOREIGN_ERROR.search(headline):
+                if headline not in shown:
                     shown.add(headline)
                     print(finding, end="", flush=True)
     return 1 if shown else 0
