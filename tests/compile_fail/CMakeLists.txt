@@ -1,18 +1,37 @@
 # Wrong calls that must not compile. Every .cpp file is tried with both compilers.
+set(limits "")
+set(precompiled "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # The promise of one short error is made for g++.
+  set(limits ONE_ERROR MAX_LINES 15)
+
+  # Not CMake's kind of precompiled header, which counts as a system header and so changes what is
+  # reported. g++ reads the header itself wherever this one does not fit the flags.
+  set(header "${CMAKE_CURRENT_BINARY_DIR}/precompiled.hpp")
+  file(CONFIGURE OUTPUT "${header}" CONTENT "#include <launch.hpp>\n")
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit)
+  add_custom_command(OUTPUT "${header}.gch" DEPFILE "${header}.d" VERBATIM
+    COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 "-I${PROJECT_SOURCE_DIR}/include" ${toolkit}
+      -MD -MF "${header}.d" -MQ "${header}.gch" "${header}" -o "${header}.gch")
+  add_custom_target(compile_fail.precompiled ALL DEPENDS "${header}.gch")
+  set(precompiled OPTIONS "--include=${header}")
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   if(source MATCHES "\\.cpp$")
-    # The promise of one short error is made for g++.
-    set(limits "")
-    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-      set(limits ONE_ERROR MAX_LINES 15)
+    # Only a file that reaches gantry through <launch.hpp> gets the same errors either way.
+    file(STRINGS "${source}" opening REGEX "^#(define|include <(gantry/|launch))" LIMIT_COUNT 1)
+    set(options "")
+    if(opening MATCHES "launch\\.hpp")
+      set(options ${precompiled})
     endif()
     gantry_add_compile_fail_test(compile_fail.${name}.cxx
-      SOURCE "${source}" LANGUAGE CXX LIBRARIES gantry::gantry ${limits})
+      SOURCE "${source}" LANGUAGE CXX LIBRARIES gantry::gantry ${limits} ${options})
   endif()
   gantry_add_compile_fail_test(compile_fail.${name}.nvcc
-    SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::gantry LABELS nvcc)
+    SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::gantry TOGETHER LABELS nvcc)
 endforeach()
 
 gantry_add_subdirectories()

@@ -53,6 +53,12 @@ expect(unsound.two_errors fail "gave 2 errors")
 expect(unsound.too_long fail "lines, but may give 12")
 expect(unsound.no_pattern fail "has no pattern")
 
+expect(together.first run)
+expect(together.same_instance run)
+expect(together.compiles fail "compiled, but must not")
+expect(together.reason_of_another fail "failed for another reason")
+expect(together.only_in_warning fail "compiled, but must not")
+
 expect(broken_twin.twin fail "the legal twins do not compile")
 expect(broken_twin.refused notrun)
 expect(no_case.twin fail "has no case")

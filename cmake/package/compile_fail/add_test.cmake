@@ -2,7 +2,8 @@
 include("${CMAKE_CURRENT_LIST_DIR}/cases.cmake")
 
 # gantry_add_compile_fail_test(<name> SOURCE <file> [LANGUAGE CXX|CUDA] [LIBRARIES <target>...]
-#                              [OPTIONS <flag>...] [ONE_ERROR] [MAX_LINES <n>] [LABELS <label>...])
+#                              [OPTIONS <flag>...] [ONE_ERROR] [MAX_LINES <n>] [TOGETHER]
+#                              [LABELS <label>...])
 #
 # Adds <name>.twin, which compiles the file as it stands, and a test <name>.<case> for each block
 #
@@ -13,7 +14,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/cases.cmake")
 #   #endif
 function(gantry_add_compile_fail_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg
-    "ONE_ERROR" "SOURCE;LANGUAGE;MAX_LINES" "LIBRARIES;OPTIONS;LABELS")
+    "ONE_ERROR;TOGETHER" "SOURCE;LANGUAGE;MAX_LINES" "LIBRARIES;OPTIONS;LABELS")
   set(caller "gantry_add_compile_fail_test(${name})")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "${caller}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -24,6 +25,8 @@ function(gantry_add_compile_fail_test name)
   endif()
   if("MAX_LINES" IN_LIST arg_KEYWORDS_MISSING_VALUES OR NOT "${arg_MAX_LINES}" MATCHES "^[0-9]*$")
     message(FATAL_ERROR "${caller}: MAX_LINES must be a number, but is '${arg_MAX_LINES}'")
+  elseif(arg_TOGETHER AND (arg_ONE_ERROR OR DEFINED arg_MAX_LINES))
+    message(FATAL_ERROR "${caller}: ONE_ERROR and MAX_LINES need each case alone, not TOGETHER")
   endif()
 
   set(language CXX)
@@ -45,7 +48,7 @@ function(gantry_add_compile_fail_test name)
     add_test(NAME ${name}.${case} COMMAND "${CMAKE_COMMAND}"
       "-DRECORD=$<TARGET_OBJECTS:${name}.command>" "-DSOURCE=${source}" "-DCASE=${case}"
       "-DCOMPILER=${compiler}" "-DONE_ERROR=${arg_ONE_ERROR}" "-DMAX_LINES=${arg_MAX_LINES}"
-      -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.cmake")
+      "-DTOGETHER=${arg_TOGETHER}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.cmake")
     set_tests_properties(${name}.${case} PROPERTIES LABELS "compile_fail;${arg_LABELS}")
     if(case STREQUAL "twin")
       set_tests_properties(${name}.twin PROPERTIES FIXTURES_SETUP ${name}.twin)

@@ -28,6 +28,8 @@ endfunction()
 # Sets, in the caller's scope:
 #   cases              the names, without FAIL_
 #   case.<name>.<tag>  the texts after each `// <tag>:` of that case, special characters hidden
+#   case.<name>.lines  the numbers of that case's lines
+#   merged             the text less each #elif between two cases, special characters hidden
 #   problems           one line for each thing that is wrong with the file, or nothing
 function(_gantry_read_cases source)
   file(READ "${source}" start LIMIT 3 HEX)
@@ -45,12 +47,17 @@ function(_gantry_read_cases source)
   set(cases "")
   set(problems "")
   set(case "")
+  set(merged "")
   set(number 0)
   foreach(line IN LISTS lines)
     math(EXPR number "${number} + 1")
     set(here "${source}:${number}")
 
+    set(kept "${line}")
     if(line MATCHES "${opening}")
+      if(CMAKE_MATCH_2 AND NOT case STREQUAL "")
+        set(kept "")
+      endif()
       set(case "${CMAKE_MATCH_3}")
       set(depth 0)
       if(case IN_LIST cases OR case STREQUAL "twin")
@@ -69,6 +76,10 @@ function(_gantry_read_cases source)
         math(EXPR depth "${depth} - 1")
       endif()
     endif()
+
+    string(APPEND merged "${kept}\n")
+    list(APPEND found.${case}.lines ${number})
+    set(case.${case}.lines "${found.${case}.lines}" PARENT_SCOPE)
 
     # A line may hold several annotations; the greedy match takes them from the right.
     while(line MATCHES "^(.*)${annotation}(.*)$")
@@ -91,5 +102,5 @@ function(_gantry_read_cases source)
   if(cases STREQUAL "")
     string(APPEND problems "${source}: has no case; write '#if defined(FAIL_<name>)'\n")
   endif()
-  return(PROPAGATE cases problems)
+  return(PROPAGATE cases merged problems)
 endfunction()

@@ -1,7 +1,9 @@
-# One compile-fail test. Takes RECORD, SOURCE, CASE (or "twin"), COMPILER, ONE_ERROR and MAX_LINES.
+# One compile-fail test. Takes RECORD, SOURCE, CASE (or "twin"), COMPILER, ONE_ERROR, MAX_LINES and
+# TOGETHER.
 cmake_minimum_required(VERSION 3.25...4.1)
 include("${CMAKE_CURRENT_LIST_DIR}/cases.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/verdict.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/together.cmake")
 
 # FATAL_ERROR rewraps its text, so the reason is printed apart from it.
 function(fail reason)
@@ -30,6 +32,8 @@ set(scratch "${RECORD}.${CASE}.out")
 set(whole_compile -fsyntax-only)
 if(COMPILER STREQUAL "nvcc")
   set(whole_compile -c -o "${scratch}")
+else()
+  set(TOGETHER OFF)
 endif()
 
 if(CASE STREQUAL "twin")
@@ -39,6 +43,9 @@ if(CASE STREQUAL "twin")
   compile(${whole_compile})
   if(NOT exit EQUAL 0)
     fail("${output}\n${SOURCE}: the legal twins do not compile")
+  endif()
+  if(TOGETHER)
+    _gantry_compile_together()
   endif()
   return()
 endif()
@@ -56,13 +63,20 @@ else()
   fail("FAIL_${CASE} has no pattern for ${COMPILER}: add '// expect: <pattern>'")
 endif()
 
-# nvcc's device pass alone sees nearly every error, in a third of the time. Its word is taken only
-# when it gives the expected refusal.
-if(COMPILER STREQUAL "nvcc")
+# The word of a shortcut is taken only when it gives the expected refusal.
+set(complaint "was not compiled")
+if(TOGETHER)
+  _gantry_errors_together(output)
+  if(NOT output STREQUAL "")
+    _gantry_judge(1 "${output}" "${patterns}")
+  endif()
+endif()
+# nvcc's device pass alone sees nearly every error, in a third of the time.
+if(COMPILER STREQUAL "nvcc" AND NOT complaint STREQUAL "")
   compile(-DFAIL_${CASE} -ptx -o "${scratch}")
   _gantry_judge("${exit}" "${output}" "${patterns}")
 endif()
-if(NOT DEFINED complaint OR NOT complaint STREQUAL "")
+if(NOT complaint STREQUAL "")
   compile(-DFAIL_${CASE} ${whole_compile})
   _gantry_judge("${exit}" "${output}" "${patterns}")
 endif()

@@ -16,3 +16,5 @@ foreach(name sound windows unsound broken_twin no_case malformed)
   gantry_add_compile_fail_test(${name} SOURCE ${name}.cpp LANGUAGE ${LANGUAGE}
     LIBRARIES outer OPTIONS -DFROM_CALL=1 ONE_ERROR MAX_LINES 12)
 endforeach()
+gantry_add_compile_fail_test(together SOURCE together.cpp LANGUAGE ${LANGUAGE}
+  LIBRARIES outer TOGETHER)
