@@ -63,10 +63,9 @@ add_test(NAME unit.generate.command COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_
   "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/command work" -P "${CMAKE_CURRENT_SOURCE_DIR}/command.cmake")
 set_tests_properties(unit.generate.command PROPERTIES LABELS unit)
 
-# An installed package gets this build's program, so only one test has to compile it again.
-get_target_property(json gantry_deps::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
+# These take this build's program. consumer.fetch_content compiles its own.
 gantry_add_project_test(consumer.kernels.fetch_content rebuilds.cmake -DROUTE=FetchContent
-  "-DJSON=${json}")
+  "-DTOOL=$<TARGET_FILE:gantry_tool>")
 gantry_add_project_test(consumer.kernels.add_subdirectory rebuilds.cmake -DROUTE=add_subdirectory
   "-DTOOL=$<TARGET_FILE:gantry_tool>" MAKE)
 gantry_find_dependency(triton)

@@ -10,9 +10,8 @@ file(COPY "${ROOT}/tests/fixtures/triton/3.6.0/negate/" DESTINATION "${source}/c
   NO_SOURCE_PERMISSIONS)
 file(READ "${CMAKE_CURRENT_LIST_DIR}/inputs/names.ptx" ptx)
 file(WRITE "${source}/my kernels.ptx" "${ptx}")
-# A build type with no flags keeps the program, where it is compiled, unoptimised and quick.
 configure("${source}" "${WORK}/build" -DROUTE=${ROUTE} "-DCHECKOUT=${ROOT}" -DSCOPE=one
-  "-DGANTRY_TOOL=${TOOL}" "-DNLOHMANN_JSON_ROOT=${JSON}" -DCMAKE_BUILD_TYPE=None)
+  "-DGANTRY_TOOL=${TOOL}")
 step(${build})
 expect_text("${output}" "Binding.*Binding.*user.cpp")
 step(${build})
