@@ -1,0 +1,23 @@
+# One program, built in each of the ways that change what the headers mean or how they link.
+add_library(flags.kernel OBJECT ../../examples/module/scale.cu)
+set_target_properties(flags.kernel PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 75-virtual)
+
+# add_variant(<name> <macro> <nvcc option>...)
+function(add_variant name macro)
+  gantry_add_program(flags.${name} SOURCES launches.cu UNOPTIMIZED)
+  target_compile_definitions(flags.${name} PRIVATE ${macro})
+  target_compile_options(flags.${name} PRIVATE ${ARGN})
+  add_dependencies(flags.${name} flags.kernel)
+  gantry_add_gpu_run(flags.${name} "$<TARGET_FILE:flags.${name}>" "$<TARGET_OBJECTS:flags.kernel>")
+  set_property(TEST flags.${name} APPEND PROPERTY LABELS flags)
+endfunction()
+
+add_variant(no_exceptions NO_EXCEPTIONS -Xcompiler=-fno-exceptions,-fno-rtti)
+add_variant(per_thread PER_THREAD --default-stream=per-thread)
+
+add_variant(rdc RELOCATABLE)
+target_sources(flags.rdc PRIVATE elsewhere.cu)
+set_target_properties(flags.rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+
+add_variant(shared_runtime SHARED_RUNTIME)
+set_target_properties(flags.shared_runtime PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
