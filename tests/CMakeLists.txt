@@ -9,5 +9,6 @@ include_directories(.)
 include(../cmake/development/clang.cmake)
 include(../cmake/development/doctest_programs.cmake)
 include(../cmake/development/project_tests.cmake)
+include(../cmake/development/sanitizers.cmake)
 
 gantry_add_subdirectories()

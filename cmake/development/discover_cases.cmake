@@ -32,6 +32,8 @@ function(gantry_discover_cases prefix kind program)
     # The sanitizer would report the very fault that such a case provokes.
     if(suite STREQUAL "faulting")
       set_tests_properties("${name}" PROPERTIES ENVIRONMENT GANTRY_COMPUTE_SANITIZER=0)
+    elseif(suite STREQUAL "leaking")
+      set_tests_properties("${name}" PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
     endif()
   endforeach()
 endfunction()

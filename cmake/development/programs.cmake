@@ -45,12 +45,35 @@ function(gantry_add_program target)
   endif()
 endfunction()
 
+# gantry_join_sources(<target> <source>...)
+#
+# Compiles those sources as one, and so gantry's own code once. The target may be missing.
+function(gantry_join_sources target)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP joined)
+  endif()
+endfunction()
+
 # gantry_add_gpu_run(<name> <command> [<argument>...])
 #
 # Adds a test, labelled gpu, of a program that exits with 77 when there is no GPU.
 function(gantry_add_gpu_run name)
   add_test(NAME ${name} COMMAND sh "${GANTRY_GPU_LAUNCHER}" ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endfunction()
+
+# gantry_add_python_test(<name> <script> [<argument>...])
+#
+# Adds a test of a script in the current folder that needs only Python's standard library.
+function(gantry_add_python_test name script)
+  find_program(GANTRY_PYTHON NAMES python3 python NAMES_PER_DIR DOC "The Python that tests run")
+  if(GANTRY_PYTHON)
+    add_test(NAME ${name}
+      COMMAND "${GANTRY_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
+  else()
+    gantry_add_skipped_test(${name} "needs Python")
+  endif()
 endfunction()
 
 # gantry_add_example(<name> [<argument of gantry_add_program>...])

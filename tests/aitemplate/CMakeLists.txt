@@ -11,6 +11,7 @@ foreach(target unit.aitemplate gpu.aitemplate)
   target_compile_definitions(${target} PRIVATE
     STAND_IN_MODEL="$<TARGET_FILE:gantry_stand_in_model>")
 endforeach()
+gantry_add_thread_test(aitemplate models.cpp)
 
 gantry_add_compile_fail_test(compile_fail.aitemplate.cxx
   SOURCE misuse.cpp LANGUAGE CXX LIBRARIES gantry::gantry)

@@ -213,7 +213,8 @@ TEST_CASE_FIXTURE(with_model, "a model lives on its stream's device until its la
   CHECK(fake_gpu::current()->ordinal == 0);
 }
 
-TEST_CASE_FIXTURE(with_model, "after a reset or a fault, a model neither runs nor frees") {
+TEST_CASE_FIXTURE(with_model, "after a reset or a fault, a model neither runs nor frees" *
+                                  doctest::test_suite("leaking")) {
   SUBCASE("reset") {
     const auto model = load();
     gpu.reset(0);

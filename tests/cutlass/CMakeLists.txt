@@ -18,6 +18,8 @@ endif()
 gantry_add_unit_test(cutlass NEEDS cutlass SOURCES recorded.cpp devices.cpp LIBRARIES gemms_2x)
 gantry_add_gpu_test(cutlass NEEDS cutlass SOURCES results.cpp memory.cpp
   LIBRARIES gemms_2x CUDA::cublas)
+gantry_join_sources(unit.cutlass recorded.cpp devices.cpp)
+gantry_join_sources(gpu.cutlass results.cpp memory.cpp)
 
 if(TARGET gantry_deps::cutlass AND GANTRY_SM90_TESTS)
   add_kernels(gemms_sm90 gemms_sm90.cu 90a-real)

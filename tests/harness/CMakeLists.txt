@@ -12,3 +12,24 @@ add_test(NAME harness.exit_codes COMMAND "${CMAKE_COMMAND}" "-DLAUNCHER=${GANTRY
   "-DUNIT=$<TARGET_FILE:harness.unit_outcomes>" "-DGPU=$<TARGET_FILE:harness.gpu_outcomes>"
   -P "${CMAKE_CURRENT_SOURCE_DIR}/exit_codes.cmake")
 set_tests_properties(harness.exit_codes PROPERTIES LABELS harness)
+
+gantry_add_python_test(harness.header_checks header_checks.py)
+set_tests_properties(harness.header_checks PROPERTIES LABELS harness
+  ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+
+set(asan heap-buffer-overflow)
+set(ubsan "signed integer overflow")
+set(tsan "data race")
+foreach(sanitizer asan ubsan tsan)
+  set(name harness.${sanitizer})
+  if(GANTRY_SANITIZE)
+    gantry_add_program(${name} SOURCES faults.cpp LIBRARIES gantry_${sanitizer} UNOPTIMIZED)
+    # The finding must fail the program too.
+    add_test(NAME ${name} COMMAND sh -c [[report=$("$0" "$1" 2>&1) || echo "$report"]]
+      "$<TARGET_FILE:${name}>" ${sanitizer})
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${${sanitizer}}")
+  else()
+    gantry_add_skipped_test(${name} "configure with -DGANTRY_SANITIZE=ON")
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS harness)
+endforeach()

@@ -1,4 +1,4 @@
-# Each public header compiles alone and without a warning.
+# Each header compiles alone and without a warning, and keeps to its layer.
 
 # The opt-in headers that need a dependency, and those that only nvcc compiles.
 set(needs.gantry/cutlass.hpp cutlass)
@@ -52,9 +52,18 @@ endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include_dir}" "${include_dir}/*.hpp")
 list(FILTER headers EXCLUDE REGEX "${covered_headers}")
+set(plain_headers "")
 foreach(header IN LISTS headers)
-  add_header_test(${header})
+  if(DEFINED needs.${header} OR header IN_LIST cuda_headers)
+    add_header_test(${header})
+  else()
+    list(APPEND plain_headers ${header})
+  endif()
 endforeach()
+gantry_add_python_test(headers.alone alone.py "${include_dir}" ${plain_headers}
+  -- "${CMAKE_CXX_COMPILER}" ${host_flags})
+gantry_add_python_test(headers.layering layering.py "${include_dir}")
+set_tests_properties(headers.alone PROPERTIES COST 30)
 
 # A whole program, so that the templates are instantiated.
 set(program "${PROJECT_SOURCE_DIR}/tests/consumer/project/main.cpp")

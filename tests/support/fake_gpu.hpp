@@ -81,6 +81,12 @@ struct fake_gpu {
   std::function<void(void**)> on_launch;
   int sticky_error = 0;
 
+  /// The handle of a linked kernel lasts as long as the process, and gantry keeps it.
+  ~fake_gpu() {
+    static std::vector<decltype(kernels)> retired;
+    retired.push_back(std::move(kernels));
+  }
+
   static fake_thread& thread() {
     static thread_local fake_thread state;
     return state;

@@ -2,11 +2,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(sources)
   gantry_add_unit_test(core SOURCES ${sources})
-  # Other people's headers only, so that an edit to the library does not start with a serial step.
-  target_precompile_headers(unit.core PRIVATE <doctest/doctest.h> <cuda.h> <cuda_fp16.h>
-    <cuda_runtime.h> <algorithm> <atomic> <memory> <mutex> <random> <string> <thread> <vector>)
-  target_compile_options(unit.core PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>"
-    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  gantry_join_sources(unit.core
+    arguments.cpp devices.cpp driver_failures.cpp extents.cpp memory.cpp numbers.cpp recorder.cpp)
+  gantry_add_thread_test(core devices.cpp recorder.cpp)
+  gantry_join_sources(unit.core.tsan devices.cpp recorder.cpp)
 endif()
 
 gantry_add_subdirectories()

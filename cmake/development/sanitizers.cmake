@@ -1,0 +1,18 @@
+# With GANTRY_SANITIZE, the targets gantry_asan, gantry_ubsan and gantry_tsan each bring a sanitizer
+# that ends the program at its first finding. Without it they bring nothing.
+option(GANTRY_SANITIZE "Run the unit tests under ASan and UBSan, and threaded ones under TSan" OFF)
+
+function(_gantry_add_sanitizer runtime checks)
+  add_library(gantry_${runtime} INTERFACE)
+  if(GANTRY_SANITIZE)
+    target_compile_options(gantry_${runtime} INTERFACE
+      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${checks};-fno-sanitize-recover=all;-g1>")
+    # A shared runtime stands between the program and dlopen, which then ignores its run path.
+    target_link_options(gantry_${runtime} INTERFACE
+      -fsanitize=${checks} "$<$<CXX_COMPILER_ID:GNU>:-static-lib${runtime}>")
+  endif()
+endfunction()
+
+_gantry_add_sanitizer(asan address)
+_gantry_add_sanitizer(ubsan undefined)
+_gantry_add_sanitizer(tsan thread)
