@@ -35,7 +35,7 @@ GANTRY_DETAIL_LOCAL inline status try_synchronize(
   const detail::cuda_result entered = context.enter(handle);
   if (detail::is_sticky(entered.code)) return detail::report_fault(entered.code);
   if (entered.failed()) return detail::cuda_failure(about, entered);
-  if (!detail::is_captured(handle)) return detail::wait_for(handle, about);
+  if (!detail::state_of(handle).is_captured) return detail::wait_for(handle, about);
   return detail::fail(errc::unsupported, about,
                       {"cannot wait for a stream while it is captured; end the capture first"});
 }

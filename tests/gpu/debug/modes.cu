@@ -65,6 +65,21 @@ TEST_CASE_FIXTURE(doomed, "a fault in a plain launch is not blamed on its neighb
   CHECK(waited.kernel().empty());
 }
 
+TEST_CASE_FIXTURE(doomed, "a fault in a graph is not blamed on its neighbours") {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  set_debug("marks");
+  REQUIRE_CUDA(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal));
+  put(trouble::write, 0);
+  REQUIRE_CUDA(cudaStreamEndCapture(on, &graph));
+  REQUIRE_CUDA(cudaGraphInstantiate(&runnable, graph));
+  for (int tag = 1; tag <= 200; ++tag) {
+    put(trouble::none, tag);
+    if (tag == 77) cudaGraphLaunch(runnable, on);
+  }
+  check_refused(try_synchronize(on), errc::kernel_fault, "other work did it");
+}
+
 TEST_CASE_FIXTURE(doomed, "a fault with two streams in flight lists both launches") {
   set_debug("marks");
   cudaStream_t second = nullptr;

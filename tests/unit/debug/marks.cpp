@@ -48,6 +48,22 @@ TEST_CASE_FIXTURE(with_queues, "other work between two launches is not blamed on
   CHECK(try_synchronize(on).kernel().empty());
 }
 
+TEST_CASE_FIXTURE(with_queues,
+                  "launches that follow at once share a mark, and are still told apart") {
+  set_debug("marks");
+  for (int n = 1; n <= 4096; ++n) {
+    detail::marking.quickest_mark = INT64_MAX;
+    REQUIRE(negate_first(n, on).ok());
+  }
+  CHECK(gpu.count("cuStreamWriteValue32_v2") == 4097);
+  gpu.run(on, 1);
+  check_says(explain(cudaErrorIllegalAddress), {"negate: faulted", "'n' = 2\n"});
+  check_ok(negate_first(5000, on));  // It takes the place of the first.
+  check_says(explain(cudaErrorIllegalAddress), {"negate: faulted", "'n' = 2\n"});
+  gpu.run(on, 4095);
+  check_says(gpu.fault(), {"negate: faulted", "'n' = 5000\n"});
+}
+
 TEST_CASE_FIXTURE(with_queues, "with several streams in flight, each gives a candidate") {
   set_debug("marks");
   cudaStream_t second = gpu.stream();

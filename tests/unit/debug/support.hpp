@@ -28,8 +28,13 @@ class queued_gpu : public fake_loader {
     for (auto& [handle, queue] : queues_) run(handle, queue.size());
   }
 
-  /// As a kernel does, whoever launched it.
-  void add_work(CUstream on) { queues_[on].push_back({}); }
+  /// As a kernel does, whoever launched it. On a real driver too, that takes longer than a mark.
+  void add_work(CUstream on) {
+    queues_[on].push_back({});
+    for (const auto start = gantry::detail::clock_nanoseconds();
+         gantry::detail::clock_nanoseconds() - start < 1000;) {
+    }
+  }
 
   /// Finishes `many` of the stream's kernels, and stops inside the next.
   void run(CUstream on, std::size_t many) {

@@ -14,6 +14,11 @@ enum class progress { waiting, running, finished };
 struct journal {
   static constexpr unsigned size = 4096;
 
+  struct position {
+    std::uint64_t number = 0;  ///< 0 for no launch
+    unsigned place = 0;
+  };
+
   /// The mark of the launch in each place: twice its number once it began, and 1 more once it
   /// ended. It is gantry's own memory, because CUDA's would be unmapped by a reset.
   alignas(4096) std::uint32_t marks[size] = {};
@@ -27,23 +32,34 @@ struct journal {
   unsigned next = 0;
   std::uint64_t unmarked = 0;  ///< launches that found every place taken
   launch_note notes[size];
+  position follows[size];  ///< the launch whose end mark stands for this one's start, if any
 
   static std::uint32_t mark_of(std::uint64_t number, progress reached) {
     return static_cast<std::uint32_t>(2 * number + (reached == progress::finished ? 1 : 0));
   }
 
-  progress progress_at(unsigned place) const {
-    const std::uint64_t number = notes[place].number;
-    const std::uint32_t mark = __atomic_load_n(&marks[place], __ATOMIC_ACQUIRE);
-    if (number == 0 || mark == mark_of(number, progress::finished)) return progress::finished;
-    return mark == mark_of(number, progress::running) ? progress::running : progress::waiting;
+  bool has_mark(unsigned place, progress reached) const {
+    return __atomic_load_n(&marks[place], __ATOMIC_ACQUIRE) ==
+           mark_of(notes[place].number, reached);
+  }
+  bool is_finished(unsigned place) const {
+    return notes[place].number == 0 || has_mark(place, progress::finished);
+  }
+
+  GANTRY_DETAIL_COLD progress progress_at(unsigned place) const {
+    if (is_finished(place)) return progress::finished;
+    const position before = follows[place];
+    const bool has_begun = before.number == 0 ? has_mark(place, progress::running)
+                                              : notes[before.place].number != before.number ||
+                                                    is_finished(before.place);
+    return has_begun ? progress::running : progress::waiting;
   }
 
   /// The place of the oldest finished launch, or `size`. One in flight is never forgotten.
   GANTRY_DETAIL_COLD unsigned free_place() {
     for (unsigned tried = 0; tried < size; ++tried) {
       const unsigned place = next++ % size;
-      if (progress_at(place) == progress::finished) return place;
+      if (is_finished(place)) return place;
     }
     ++unmarked;
     return size;

@@ -18,6 +18,18 @@ struct watched_work {
   CUkernel handle = nullptr;
 };
 
+struct stream_state {
+  bool is_captured;  ///< or it is the legacy stream, and one that it waits for is
+  cuda_result health;
+};
+
+GANTRY_DETAIL_LOCAL inline stream_state state_of(CUstream stream) {
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  const cuda_result asked = driver().stream_capture(stream, &capture);
+  return {asked.code == cudaErrorStreamCaptureImplicit || capture != CU_STREAM_CAPTURE_STATUS_NONE,
+          asked};
+}
+
 /// What puts the work on its stream. It borrows a function that returns a status.
 class enqueuer {
  public:
