@@ -10,6 +10,8 @@ set(cuda_headers gantry/cutlass.hpp)
 set(covered_headers "^gantry/cutlass/(entry|interface|kernels|prepared)")
 # This one only declares, and kernel_module.hpp adds the definitions.
 string(APPEND covered_headers "|^gantry/loader/module_code")
+# The examples that use these include them first.
+string(APPEND covered_headers "|^gantry/(xla|onnxruntime)")
 
 set(include_dir "${PROJECT_SOURCE_DIR}/include")
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_includes)

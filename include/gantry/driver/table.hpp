@@ -107,6 +107,7 @@ struct driver_table {
 
   // For the debugging modes.
   entry<CUstream> synchronize_stream{library, "cuStreamSynchronize"};
+  entry<CUdeviceptr, CUdeviceptr, std::size_t, CUstream> copy{library, "cuMemcpyAsync"};
   entry<void*, std::size_t, unsigned> pin_host{library, "cuMemHostRegister_v2"};
   entry<CUdeviceptr*, void*, unsigned> pinned_address{library, "cuMemHostGetDevicePointer_v2"};
   entry<CUstream, CUdeviceptr, cuuint32_t, unsigned> write_value{library,
