@@ -85,6 +85,13 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
   /// For `accepts`.
   using detail_parameters = list<Parameter...>;
 
+  /// For callers that convert run-time values themselves. `arguments` is as in `call`.
+  using detail_configs = configs;
+  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE Outcome detail_run(stream on, const Config&... shape,
+                                                              void** arguments) const {
+    return static_cast<const Derived&>(*this).run(on, shape..., arguments, std::source_location());
+  }
+
   /// Throws `gantry::error`. A forwarding wrapper passes its own caller's line last.
   GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE value
   operator()(stream on, const Config&... shape, const slot<Parameter>&... arguments,

@@ -1,0 +1,117 @@
+// Turns a DLPack tensor into what the checks of a launch see. Those judge its shape, strides and
+// alignment; this judges what only DLPack says: the dtype, the kind of device and the flags.
+#pragma once
+
+#include <gantry/argument/buffer.hpp>
+#include <gantry/dlpack/dtype.hpp>
+#include <gantry/launcher/check_extent.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail::dl {
+
+GANTRY_DETAIL_COLD inline status refuse_dtype(const DLTensor& given, const element_format& format,
+                                              const subject& about) {
+  const std::string shape =
+      format.parts != 0 ? text({" and shape ", tuple_text(given.shape, given.ndim)}) : "";
+  return fail(errc::wrong_dtype, about,
+              {"has dtype ", dtype_text(given.dtype), shape, ", but needs ",
+               format.is_any ? "elements of whole bytes" : format_text(format)});
+}
+
+GANTRY_DETAIL_COLD inline status refuse_device(DLDevice device, const subject& about) {
+  if (device.device_type == kDLCPU) {
+    return fail(errc::wrong_device, about, {"is on the CPU; move it to the GPU first"});
+  }
+  return fail(errc::wrong_device, about,
+              {"is on a device of DLPack type ", static_cast<int>(device.device_type),
+               ", but needs a CUDA device"});
+}
+
+/// Makes the last axis of a measured tensor one element.
+inline status fold_last_axis(tensor_argument& tensor, const subject& about) {
+  const int last = tensor.rank - 1;
+  const std::int64_t parts = tensor.extents[last];
+  for (int axis = 0; axis <= last; ++axis) {
+    const std::int64_t stride = tensor.strides[axis];
+    if (stride_matters(tensor, axis) && (axis == last ? stride != 1 : stride % parts != 0)) {
+      return fail(errc::shape_mismatch, about,
+                  {"has strides ", tuple_text(tensor.strides, tensor.rank), ", but each ", parts,
+                   " along its last axis must be adjacent, as one element; copy it first"});
+    }
+  }
+  tensor.rank = last;
+  for (int axis = 0; axis < last; ++axis) tensor.strides[axis] /= parts;
+  tensor.element_size *= parts;
+  measure(tensor);
+  return {};
+}
+
+/// Copies what it needs, so `given` may change afterwards. Asks the driver about the address.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given,
+                                                                  const element_format& format,
+                                                                  const subject& about,
+                                                                  tensor_argument& out) {
+  const int rank = given.ndim;
+  if (rank < 0 || rank > max_rank || (rank > 0 && given.shape == nullptr)) [[unlikely]] {
+    return fail(errc::shape_mismatch, about,
+                {"has ", rank, " axes, but needs a shape of at most ", max_rank});
+  }
+  const int bits = given.dtype.bits * given.dtype.lanes;
+  const bool is_whole =
+      same(given.dtype, format.whole) || same(given.dtype, format.also) || format.is_any;
+  const bool is_parts = !is_whole && same(given.dtype, format.part) && rank > 0 &&
+                        given.shape[rank - 1] == format.parts;
+  if ((!is_whole && !is_parts) || bits == 0 || bits % 8 != 0) [[unlikely]] {
+    return refuse_dtype(given, format, about);
+  }
+
+  const auto data = reinterpret_cast<std::uintptr_t>(given.data);
+  static_cast<buffer_argument&>(out) = {
+      data == 0 ? 0 : data + given.byte_offset, {}, bits / 8, rank};
+  for (int axis = 0; axis < rank; ++axis) {
+    out.extents[axis] = given.shape[axis];
+    if (given.strides != nullptr) out.strides[axis] = given.strides[axis];
+  }
+  if (given.strides == nullptr) set_dense_strides(out);
+  measure(out);
+  if (is_parts) [[unlikely]] {
+    if (status folded = fold_last_axis(out, about); !folded.ok()) return folded;
+  }
+  locate(out);
+
+  // PyTorch gives the CPU as the device of pinned memory, which only the driver can tell.
+  const DLDeviceType device = given.device.device_type;
+  if (device != kDLCUDA && device != kDLCUDAManaged && device != kDLCUDAHost &&
+      (device != kDLCPU || out.memory.kind == memory_kind::unknown)) [[unlikely]] {
+    return refuse_device(given.device, about);
+  }
+  // A launch would take this for an optional buffer that was left out.
+  if (data == 0 && out.span.ahead != 0) [[unlikely]] {
+    return fail(errc::null_pointer, about,
+                {"has shape ", tuple_text(given.shape, rank), " but no memory"});
+  }
+  return {};
+}
+
+/// Nothing after the flags may be read before this passes.
+inline status check_header(const DLManagedTensorVersioned& given, bool is_written,
+                           const subject& about) {
+  if (given.version.major != DLPACK_MAJOR_VERSION) {
+    return fail(errc::invalid_value, about,
+                {"is a tensor of DLPack ", given.version.major, ".", given.version.minor,
+                 ", but only ", DLPACK_MAJOR_VERSION, ".x can be read"});
+  }
+  if (is_written && (given.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0) {
+    return fail(errc::read_only, about, {"is read-only, but would be written"});
+  }
+  if (is_written && (given.flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0) {
+    return fail(errc::read_only, about, {"was exported as a copy, so a write would be lost"});
+  }
+  if ((given.flags & DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED) != 0) {
+    return fail(errc::wrong_dtype, about, {"has padded elements, but needs packed ones"});
+  }
+  return {};
+}
+
+}  // namespace detail::dl
+GANTRY_DETAIL_END

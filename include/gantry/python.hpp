@@ -1,0 +1,147 @@
+// Launchers as Python functions that take any framework's tensors. Needs nanobind and DLPack's
+// header, which `gantry_add_python_module()` supplies. See docs/python.md.
+#pragma once
+
+// Python's header must come before the standard library's.
+// clang-format off
+#include <nanobind/nanobind.h>
+#include <launch.hpp>
+#include <gantry/python/help.hpp>
+#include <gantry/python/invocation.hpp>
+// clang-format on
+
+#if defined(NB_FREE_THREADED)
+#error "gantry::python relies on the GIL; build the module without FREE_THREADED"
+#endif
+
+GANTRY_DETAIL_BEGIN
+namespace aitemplate {
+template <class Signature>
+class output_shapes;
+}  // namespace aitemplate
+GANTRY_DETAIL_END
+
+GANTRY_DETAIL_PYTHON_BEGIN
+
+inline nb::object to_python(const status&, const function&) { return nb::none(); }
+
+template <class T>
+nb::object to_python(result<T>& outcome, const function& called) {
+  nb::object made = nb::steal(nb::detail::make_caster<T>::from_cpp(
+      std::move(outcome.value()), nb::rv_policy::automatic_reference, nullptr));
+  if (made.is_valid()) return made;
+  PyErr_Clear();
+  refuse_type(called.about,
+              {"ran, but nanobind has no Python type for its result, ", spelled(spell_type<T>)});
+}
+
+/// A dictionary from each output's name to its shape.
+template <class Signature>
+nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
+                     const function& called) {
+  const nb::dict shapes;
+  int output = 0;
+  for (const parameter& each : called.parameters) {
+    if (each.declared.what != role::out) continue;
+    nb::list extents;
+    for (const std::int64_t extent : outcome.value()[output++]) extents.append(extent);
+    shapes[to_str(each.declared.name)] = nb::tuple(extents);
+  }
+  return shapes;
+}
+
+/// A launch's failure, under the name that Python knows.
+[[noreturn]] GANTRY_DETAIL_COLD inline void refuse_launch(const status& failed,
+                                                          const function& called) {
+  const failure& why = status_access::of(failed);
+  throw refusal(
+      fail(why.code, {called.name, {}, why.argument, why.parameter}, {why.reason}, why.cuda_code));
+}
+
+template <class Launcher, class Parameters = typename Launcher::detail_parameters,
+          class Configs = typename Launcher::detail_configs>
+class exposed;
+
+/// All that depends on a launcher's type: the room for its arguments, its config and its result.
+template <class Launcher, class... Parameter, class... Config>
+class exposed<Launcher, list<Parameter...>, list<Config...>> final : public function {
+ public:
+  static constexpr bool has_names = (!Parameter::name().empty() && ...);
+
+  exposed(const char* given_name, Launcher target)
+      : function(given_name, description_of<gantry::signature<Parameter...>>, facts,
+                 py::option_count(list<Config...>{})),
+        launcher_(std::move(target)) {}
+
+  GANTRY_DETAIL_HOT static PyObject* enter(PyObject* self, PyObject* const* values,
+                                           Py_ssize_t positional, PyObject* names) try {
+    auto& called = static_cast<exposed&>(*function_in(self));
+    PyObject* given[count + all_options] = {};
+    called.match(values, positional, names, given);
+    return called.call(given, take_shape<Config>(given + count, called.about)...).release().ptr();
+  } catch (std::exception& thrown) {
+    return report(thrown);
+  }
+
+ private:
+  static constexpr std::size_t count = sizeof...(Parameter);
+  static constexpr type_facts facts[count + 1] = {facts_of<Parameter>()..., {}};
+
+  GANTRY_DETAIL_INLINE nb::object call(PyObject* const* given, const Config&... shape) {
+    argument_room rooms[count + 1];
+    void* arguments[count + 1] = {};
+    invocation made(*this, given, rooms, arguments);
+    made.convert();
+    auto outcome =
+        made.run([&](stream on) { return launcher_.detail_run(on, shape..., arguments); });
+    if (!outcome.ok()) refuse_launch(outcome, *this);
+    return to_python(outcome, *this);
+  }
+
+  Launcher launcher_;
+};
+
+using fast_call = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
+
+GANTRY_DETAIL_COLD inline void add_function(nb::handle scope, nb::handle owner, fast_call enter,
+                                            std::string_view summary) {
+  function& added = *function_in(owner.ptr());
+  added.help = help_text(added, summary);
+  added.method = {added.name.c_str(),
+                  reinterpret_cast<PyCFunction>(reinterpret_cast<any_function>(enter)),
+                  METH_FASTCALL | METH_KEYWORDS, added.help.c_str()};
+  const nb::object module_name = scope.attr("__name__");
+  scope.attr(added.name.c_str()) =
+      owned(PyCFunction_NewEx(&added.method, owner.ptr(), module_name.ptr()));
+  add_error_class(scope);
+}
+
+GANTRY_DETAIL_PYTHON_END
+
+GANTRY_DETAIL_BEGIN
+namespace python {
+
+/// Adds a function to `scope` that checks its arguments against the launcher's descriptor and
+/// calls a copy of the launcher. `summary` opens its help. The module also gains `CudaError`.
+template <class Launcher>
+GANTRY_DETAIL_LOCAL void def(const nanobind::module_& scope, const char* name,
+                             const Launcher& launcher, std::string_view summary = {}) {
+  constexpr bool is_launcher = requires { typename Launcher::detail_configs; };
+  static_assert(is_launcher,
+                "gantry: def takes a launcher, such as gantry::launch<kernel, descriptor> or "
+                "gantry::host_function<function, descriptor>");
+  if constexpr (is_launcher) {
+    using exposed = detail::py::exposed<Launcher>;
+    static_assert(exposed::has_names,
+                  "gantry: Python needs the parameters' names and sizes; give the launcher a "
+                  "gantry::signature<>, not a function type");
+    if constexpr (exposed::has_names) {
+      const nanobind::object owner = detail::py::make_owner();
+      detail::py::function_in(owner.ptr()) = new exposed(name, launcher);
+      detail::py::add_function(scope, owner, exposed::enter, summary);
+    }
+  }
+}
+
+}  // namespace python
+GANTRY_DETAIL_END

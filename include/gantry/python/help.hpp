@@ -1,0 +1,90 @@
+// What `help()` and `inspect.signature` show of a function: its descriptor, in Python's terms.
+#pragma once
+
+#include <gantry/python/function.hpp>
+#include <gantry/python/host_memory.hpp>
+
+GANTRY_DETAIL_PYTHON_BEGIN
+
+/// "8*n, 14, _".
+GANTRY_DETAIL_COLD inline std::string extents_text(const extent* all, int count,
+                                                   const signature_description& signature) {
+  std::string out;
+  for (int axis = 0; axis < count; ++axis) {
+    const extent& declared = all[axis];
+    std::string formula = declared.any ? "_" : "";
+    if (!declared.any && (declared.coefficient != 1 || declared.factor_count == 0)) {
+      append(formula, {declared.coefficient});
+    }
+    for (int i = 0; i < declared.factor_count; ++i) {
+      append(formula, {formula.empty() ? "" : "*", signature.dimensions[declared.factors[i]].name});
+    }
+    append(out, {axis == 0 ? "" : ", ", formula});
+  }
+  return out;
+}
+
+GANTRY_DETAIL_COLD inline std::string buffer_help(const parameter& shown,
+                                                  const signature_description& signature) {
+  const parameter_description& declared = shown.declared;
+  const char* const uses[] = {"read", "written", "read and written", "read or written"};
+  std::string out = text(
+      {"tensor of ", dl::format_text(shown.format), ", ", uses[static_cast<int>(declared.what)]});
+  if (declared.rank >= 0) {
+    append(out, {", shape (", extents_text(declared.shape, declared.rank, signature), ")"});
+  }
+  if (declared.strides != nullptr) {
+    append(out, {", strides (", extents_text(declared.strides, declared.rank, signature), ")"});
+  }
+  if (declared.bytes != nullptr) {
+    append(out, {", at least ", extents_text(declared.bytes, 1, signature), " bytes"});
+  }
+  if (declared.alignment > declared.type->pointee->alignment) {
+    append(out, {", aligned to ", declared.alignment, " bytes"});
+  }
+  if (shown.may_be_value) out += ", or the 8 bytes of a value";
+  return out;
+}
+
+GANTRY_DETAIL_COLD inline std::string value_help(const parameter& shown) {
+  const parameter_description& declared = shown.declared;
+  const bool is_host = declared.what == role::host;
+  const type_description& type = is_host ? *declared.type->pointee : *declared.type;
+  std::string out = is_number(type.kind) ? dl::format_text(dl::format_for(type))
+                                         : std::string(dl::bare_name(type));
+  if (is_host) return text({out, " on the host, ", shown.is_written() ? "written" : "read"});
+  if (!is_simple(type.kind)) return text({"the ", type.size, " bytes of ", value_name(shown)});
+  if (declared.has_range) {
+    append(out, {", from ", integer_text(declared.lowest), " to ", integer_text(declared.highest)});
+  }
+  if (declared.multiple_of != 1) append(out, {", a multiple of ", declared.multiple_of});
+  return out;
+}
+
+/// The first line is in the form from which Python reads a built-in function's signature.
+GANTRY_DETAIL_COLD inline std::string help_text(const function& shown, std::string_view summary) {
+  std::string out = text({shown.name, "("});
+  std::string lines;
+  const std::size_t count = shown.parameters.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    const parameter& each = shown.parameters[i];
+    const std::string keyword = to_text(shown.keywords[i]);
+    append(out, {keyword, ", "});
+    append(lines,
+           {keyword, ": ",
+            is_buffer(each.declared.what) ? buffer_help(each, shown.signature) : value_help(each),
+            each.declared.nullable ? ", or None\n" : "\n"});
+  }
+  out += '*';
+  for (int place = 1; place <= shown.option_count; ++place) {
+    const int which = place % shown.option_count;  // The stream comes last.
+    const option_spelling& spelling = option_spellings[which];
+    const std::string keyword = to_text(shown.keywords[count + static_cast<std::size_t>(which)]);
+    append(out, {", ", keyword});
+    if (spelling.fallback != nullptr) append(out, {"=", spelling.fallback});
+    append(lines, {keyword, ": ", spelling.help, "\n"});
+  }
+  return text({out, ")\n--\n\n", summary, summary.empty() ? "" : "\n\n", lines});
+}
+
+GANTRY_DETAIL_PYTHON_END
