@@ -6,6 +6,7 @@
 // clang-format off
 #include <nanobind/nanobind.h>
 #include <launch.hpp>
+#include <gantry/python/debugging.hpp>
 #include <gantry/python/help.hpp>
 #include <gantry/python/invocation.hpp>
 // clang-format on
@@ -39,7 +40,7 @@ nb::object to_python(result<T>& outcome, const function& called) {
 template <class Signature>
 nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
                      const function& called) {
-  const nb::dict shapes;
+  nb::dict shapes;
   int output = 0;
   for (const parameter& each : called.parameters) {
     if (each.declared.what != role::out) continue;
@@ -50,9 +51,10 @@ nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
   return shapes;
 }
 
-/// A launch's failure, under the name that Python knows.
+/// A launch's failure, under the name that Python knows. A fault's report has its own subject.
 [[noreturn]] GANTRY_DETAIL_COLD inline void refuse_launch(const status& failed,
                                                           const function& called) {
+  if (is_sticky(failed.cuda_code())) throw refusal(failed);
   const failure& why = status_access::of(failed);
   throw refusal(
       fail(why.code, {called.name, {}, why.argument, why.parameter}, {why.reason}, why.cuda_code));
@@ -78,7 +80,10 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
     auto& called = static_cast<exposed&>(*function_in(self));
     PyObject* given[count + all_options] = {};
     called.match(values, positional, names, given);
-    return called.call(given, take_shape<Config>(given + count, called.about)...).release().ptr();
+    if (!debugging()) [[likely]]
+      return called.call(given, take_shape<Config>(given + count, called.about)...);
+    const caller_scope caller;
+    return called.call(given, take_shape<Config>(given + count, called.about)...);
   } catch (std::exception& thrown) {
     return report(thrown);
   }
@@ -87,7 +92,7 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
   static constexpr std::size_t count = sizeof...(Parameter);
   static constexpr type_facts facts[count + 1] = {facts_of<Parameter>()..., {}};
 
-  GANTRY_DETAIL_INLINE nb::object call(PyObject* const* given, const Config&... shape) {
+  GANTRY_DETAIL_HOT __attribute__((noinline)) PyObject* call(PyObject* const* given, const Config&... shape) {
     argument_room rooms[count + 1];
     void* arguments[count + 1] = {};
     invocation made(*this, given, rooms, arguments);
@@ -95,7 +100,7 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
     auto outcome =
         made.run([&](stream on) { return launcher_.detail_run(on, shape..., arguments); });
     if (!outcome.ok()) refuse_launch(outcome, *this);
-    return to_python(outcome, *this);
+    return to_python(outcome, *this).release().ptr();
   }
 
   Launcher launcher_;
@@ -114,6 +119,7 @@ GANTRY_DETAIL_COLD inline void add_function(nb::handle scope, nb::handle owner, 
   scope.attr(added.name.c_str()) =
       owned(PyCFunction_NewEx(&added.method, owner.ptr(), module_name.ptr()));
   add_error_class(scope);
+  add_debugging(scope);
 }
 
 GANTRY_DETAIL_PYTHON_END
@@ -122,7 +128,8 @@ GANTRY_DETAIL_BEGIN
 namespace python {
 
 /// Adds a function to `scope` that checks its arguments against the launcher's descriptor and
-/// calls a copy of the launcher. `summary` opens its help. The module also gains `CudaError`.
+/// calls a copy of the launcher. `summary` opens its help. The module also gains `CudaError`,
+/// `synchronize`, `explain` and `set_debug`, unless it has those names.
 template <class Launcher>
 GANTRY_DETAIL_LOCAL void def(const nanobind::module_& scope, const char* name,
                              const Launcher& launcher, std::string_view summary = {}) {

@@ -120,6 +120,7 @@ TEST_CASE_FIXTURE(dry_run, "errors") {
                      errc::ambiguous_name, errc::signature_mismatch, errc::wrong_architecture,
                      errc::unreadable_code, errc::insufficient_evidence});
   numbered_from(30, {errc::foreign_work});
+  numbered_from(40, {errc::wrong_dtype, errc::read_only});
 }
 
 TEST_CASE_FIXTURE(dry_run, "modules and Triton entries") {

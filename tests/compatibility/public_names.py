@@ -17,8 +17,8 @@ NOT_CODE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 PRIVATE = re.compile(r"(^|::)(detail(::|_|$)|GANTRY_DETAIL_|_)")
-# These take long to build, so only their own tests and examples use them.
-COSTLY = re.compile(r"_gemm|::python::|^gantry_add_")
+# These take long to build or need a dependency, so only their own tests and examples use them.
+COSTLY = re.compile(r"_gemm|::python::|::dlpack::|^gantry_add_")
 
 # A word, a mark, or what stood in a pair of brackets, with the opening one first.
 Item = str | list["Item"]

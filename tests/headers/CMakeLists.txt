@@ -5,9 +5,13 @@ set(needs.gantry/cutlass.hpp cutlass)
 foreach(header IN ITEMS triton triton/entry triton/metadata)
   set(needs.gantry/${header}.hpp nlohmann_json)
 endforeach()
+foreach(header IN ITEMS dlpack dlpack/dtype dlpack/tensor)
+  set(needs.gantry/${header}.hpp dlpack)
+endforeach()
+set(needs.gantry/python.hpp nanobind)
 set(cuda_headers gantry/cutlass.hpp)
 # These parts of it take seconds each, so they are compiled only through it.
-set(covered_headers "^gantry/cutlass/(entry|interface|kernels|prepared)")
+set(covered_headers "^gantry/cutlass/(entry|interface|kernels|prepared)|^gantry/python/")
 # This one only declares, and kernel_module.hpp adds the definitions.
 string(APPEND covered_headers "|^gantry/loader/module_code")
 # The examples that use these include them first.

@@ -47,3 +47,5 @@ foreach(script IN LISTS scripts)
   gantry_add_gpu_run(${name} "${Python_EXECUTABLE}" "${script}")
   find_modules(${name})
 endforeach()
+# These fault on purpose.
+set_property(TEST gpu.python.debugging APPEND PROPERTY ENVIRONMENT GANTRY_COMPUTE_SANITIZER=0)

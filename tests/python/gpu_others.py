@@ -3,7 +3,6 @@
 import os
 import time
 
-
 import cupy
 import numpy
 import on_gpu as ops

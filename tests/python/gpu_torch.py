@@ -1,7 +1,6 @@
 """Real launches on torch tensors: conversions, streams, graphs and threads."""
 
 import threading
-
 from concurrent.futures import ThreadPoolExecutor
 
 import on_gpu as ops

@@ -39,7 +39,7 @@ bool meet(float*, cudaStream_t) {
 
 }  // namespace
 
-NB_MODULE(on_gpu, m) {
+NB_MODULE(on_gpu, m) {  // NOLINT(performance-unnecessary-value-param)
   using vectors = signature<inout<"y", float, shape<"n">>, in<"x", float, shape<"n">>,
                             scalar<"a", float>, scalar<"n", int>>;
   python::def(m, "axpy", launch<axpy, vectors>);

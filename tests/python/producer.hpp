@@ -43,7 +43,7 @@ inline thread_local std::map<int, std::uintptr_t> current_streams;
 template <class Managed>
 Managed* export_managed(nb::handle self) {
   auto& from = nb::cast<produced&>(self);
-  auto* made = new Managed{};
+  auto* made = new Managed{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   made->dl_tensor = from.describe();
   made->manager_ctx = self.inc_ref().ptr();
   made->deleter = [](Managed* done) {

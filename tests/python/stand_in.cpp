@@ -21,7 +21,7 @@ struct affine {
   float scale;
   int shift;
 };
-enum class mode : std::uint8_t { plain, fused = 200 };
+enum class mode : std::uint8_t { plain = 0, fused = 200 };
 
 void axpy(float*, const float*, float, int) {}
 void images(__half*, const __half*, const __half*, void*, int) {}
@@ -170,4 +170,8 @@ NB_MODULE(stand_in, m) {
   bind_driver(m, gpu);
   def_kernels(m, gpu);
   def_host_functions(m);
+  // A module may define one of gantry's names later, too.
+  nb::module_ own = m.def_submodule("own");
+  gantry::python::def(own, "holds_gil", gantry::host_function<holds_gil, signature<returns<bool>>>);
+  own.def("explain", [] { return "mine"; });
 }

@@ -5,11 +5,13 @@ import gc
 import inspect
 import pickle
 import pydoc
+import subprocess
+import sys
 import types
 import weakref
 
 import stand_in as ops
-from producers import ONE, READ_ONLY, StandInCase, WithTable
+from producers import ONE, READ_ONLY, StandInCase, Stream, WithTable
 
 
 def halves(*shape, **fields):
@@ -108,6 +110,27 @@ class Function(StandInCase):
         self.assertEqual(raised.cuda_code, 700)
 
 
+class Debugging(StandInCase):
+    def test_the_log_names_the_python_line(self):
+        script = "import stand_in as ops\nops.set_debug('log')\nops.reals(0, 0, 0, grid=1, block=1)"
+        ran = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+        self.assertIn(b"(<string>:3)", ran.stderr)
+
+    def test_a_misspelt_mode(self):
+        self.refuses(ValueError, "'mark' is no debugging mode", ops.set_debug, "mark")
+
+    def test_synchronize_and_explain(self):
+        self.assertIsNone(ops.synchronize())
+        self.assertEqual(ops.explain(), "gantry: no error")
+        self.refuses(TypeError, "stream is of type int", ops.synchronize, 0)
+        self.refuses(ops.CudaError, "while it is captured", ops.synchronize, Stream(capturing=True))
+        ops.set_fault(700)
+        self.addCleanup(ops.set_fault, 0)
+        for given in (None, Stream()):
+            raised = self.refuses(ops.CudaError, "GANTRY_DEBUG=marks", ops.synchronize, stream=given)
+            self.assertEqual((raised.cuda_code, str(raised)), (700, ops.explain()))
+
+
 class Launchers(StandInCase):
     def test_a_kernel_from_a_module(self):
         y = WithTable(8)
@@ -149,7 +172,7 @@ class Launchers(StandInCase):
         model.CudaError = model.synchronize = model.explain = model.set_debug = "mine"
         ops.load_model(model)
         kept = {model.CudaError, model.synchronize, model.explain, model.set_debug}
-        self.assertEqual(kept, {"mine"})
+        self.assertEqual(kept | {ops.own.explain()}, {"mine"})
 
     def test_a_function_in_a_cycle_with_its_tensor_type_is_collected(self):
         model = types.ModuleType("model")

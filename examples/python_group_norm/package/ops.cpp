@@ -14,7 +14,7 @@ using group_norm =
                       scalar<"shared_limit", int>, gantry::stream_slot,
                       gantry::returns<cudaError_t>>;
 
-NB_MODULE(ops, m) {
+NB_MODULE(ops, m) {  // NOLINT(performance-unnecessary-value-param)
   const auto library = gantry::shared_library::load("libgroup_norm_operators.so");
   // A C symbol says nothing of its parameters. A C++ one would be verified, here at import.
   gantry::python::def(m, "group_norm",

@@ -18,7 +18,7 @@ using blend_signature =
                       gantry::in<"z", float, gantry::shape<"n">>, gantry::scalar<"a", float>,
                       gantry::scalar<"n", int>, More...>;
 
-NB_MODULE(bench_ops, m) {
+NB_MODULE(bench_ops, m) {  // NOLINT(performance-unnecessary-value-param)
   gantry::python::def(m, "kernel", gantry::launch<blend, blend_signature<>>);
   gantry::python::def(m, "host_function",
                       gantry::host_function<launch_blend, blend_signature<gantry::stream_slot>>);
