@@ -33,7 +33,9 @@ function(gantry_add_python_module name)
     endif()
   endif()
 
-  if(NOT GANTRY_DLPACK_INCLUDE_DIR)
+  # pip's build environment, which may have held the header, is gone by the next build.
+  if(NOT EXISTS "${GANTRY_DLPACK_INCLUDE_DIR}/dlpack/dlpack.h")
+    unset(GANTRY_DLPACK_INCLUDE_DIR CACHE)
     set(search GANTRY_DLPACK_INCLUDE_DIR dlpack/dlpack.h PATH_SUFFIXES include
       VALIDATOR _gantry_has_exchange_table DOC "The folder that holds dlpack/dlpack.h")
     if(DLPACK_ROOT OR NOT "$ENV{DLPACK_ROOT}" STREQUAL "")

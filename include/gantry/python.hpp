@@ -27,10 +27,14 @@ GANTRY_DETAIL_PYTHON_BEGIN
 inline nb::object to_python(const status&, const function&) { return nb::none(); }
 
 template <class T>
-nb::object to_python(result<T>& outcome, const function& called) {
-  nb::object made = nb::steal(nb::detail::make_caster<T>::from_cpp(
-      std::move(outcome.value()), nb::rv_policy::automatic_reference, nullptr));
-  if (made.is_valid()) return made;
+nb::object to_python(result<T>& outcome, const function& called) try {
+  if constexpr (handle<T> || std::is_same_v<T, void*>) {  // As a parameter takes it back.
+    const auto address = reinterpret_cast<std::uintptr_t>(outcome.value());
+    return nb::module_::import_("ctypes").attr("c_void_p")(address);
+  } else {
+    return nb::cast(std::move(outcome.value()));
+  }
+} catch (const nb::cast_error&) {
   PyErr_Clear();
   refuse_type(called.about,
               {"ran, but nanobind has no Python type for its result, ", spelled(spell_type<T>)});
@@ -110,6 +114,7 @@ using fast_call = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObjec
 
 GANTRY_DETAIL_COLD inline void add_function(nb::handle scope, nb::handle owner, fast_call enter,
                                             std::string_view summary) {
+  make_constants();
   function& added = *function_in(owner.ptr());
   added.help = help_text(added, summary);
   added.method = {added.name.c_str(),

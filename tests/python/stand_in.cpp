@@ -45,6 +45,7 @@ cudaError_t misbehave(int code) {
   if (code < 0) throw std::runtime_error("bad byte \xff");
   return static_cast<cudaError_t>(code);
 }
+cudaEvent_t same_event(cudaEvent_t event) { return event; }
 fake_stream unknown_result() { return {}; }
 
 using axpy_signature = signature<inout<"y", float, shape<"n">>, in<"x", float, shape<"n">>,
@@ -101,6 +102,7 @@ void def_host_functions(nb::module_& m) {
       m, "stream_of",
       host_function<stream_of, signature<in<"x", void, nullable>, in<"other", void, nullable>,
                                          stream_slot, returns<std::uintptr_t>>>);
+  python::def(m, "same_event", host_function<same_event, signature<scalar<"event", cudaEvent_t>, returns<cudaEvent_t>>>);
   python::def(m, "holds_gil", host_function<holds_gil, signature<returns<bool>>>);
   python::def(m, "misbehave",
               host_function<misbehave, signature<scalar<"code", int>, returns<cudaError_t>>>);

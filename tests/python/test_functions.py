@@ -103,6 +103,16 @@ class Function(StandInCase):
         raised = self.refuses(ops.CudaError, "error 2", ops.misbehave, 2)
         self.assertEqual(pickle.loads(pickle.dumps(raised)).cuda_code, 2)
 
+    def test_python_may_exit_while_daemon_threads_call(self):
+        script = """import threading, time, stand_in
+def call(function=stand_in.holds_gil):
+    while True:
+        function()
+for _ in range(4):
+    threading.Thread(target=call, daemon=True).start()
+time.sleep(0.02)"""
+        subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+
     def test_an_earlier_fault(self):
         ops.set_fault(700)
         self.addCleanup(ops.set_fault, 0)

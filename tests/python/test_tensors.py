@@ -50,6 +50,11 @@ class Conversions(StandInCase):
         self.assertEqual(self.received("Q", ops.pitched, y, 3, 8, **ONE), (y.data,))
         self.refuses(ValueError, "strides (pitch, 1) with pitch = 5", ops.pitched, y, 3, 5, **ONE)
 
+    def test_negative_strides_also_as_cupy_gives_them(self):
+        for stride in (-8, (2**64 - 32) // 4):
+            y = WithMethod(3, 5, strides=[stride, 1], room=96, byte_offset=64)
+            self.assertEqual(self.received("Q", ops.pitched, y, 3, -8, **ONE), (y.data + 64,))
+
     def test_read_only_inputs(self):
         for route in ROUTES:
             ops.axpy(route(8), route(8, flags=made.READ_ONLY), 1, 8, **ONE)

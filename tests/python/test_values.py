@@ -131,6 +131,11 @@ class HostFunctions(StandInCase):
             self.refuses(kind, words, ops.scale_size, *values, y)
         self.assertEqual(good.value, 0)
 
+    def test_a_handle_goes_out_and_back(self):
+        event = ctypes.c_void_p(0x7F0012345678)
+        self.assertEqual(ops.same_event(ops.same_event(event)).value, event.value)
+        self.refuses(TypeError, "needs the 8 bytes of", ops.same_event, event.value)
+
     def test_the_gil_is_released(self):
         self.assertIs(ops.holds_gil(), False)
 

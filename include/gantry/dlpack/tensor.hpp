@@ -27,6 +27,15 @@ GANTRY_DETAIL_COLD inline status refuse_device(DLDevice device, const subject& a
                ", but needs a CUDA device"});
 }
 
+/// CuPy divides a negative stride in bytes as if it were unsigned. Addresses wrap, so the small
+/// negative stride that it meant reaches the same elements.
+constexpr std::int64_t true_stride(std::int64_t stride, std::int64_t element_size) {
+  const wide_int bytes = wide_int{stride} * element_size;
+  if (bytes >> 63 != 1) [[likely]]
+    return stride;
+  return static_cast<std::int64_t>(bytes) / element_size;
+}
+
 /// Makes the last axis of a measured tensor one element.
 inline status fold_last_axis(tensor_argument& tensor, const subject& about) {
   const int last = tensor.rank - 1;
@@ -70,7 +79,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor
       data == 0 ? 0 : data + given.byte_offset, {}, bits / 8, rank};
   for (int axis = 0; axis < rank; ++axis) {
     out.extents[axis] = given.shape[axis];
-    if (given.strides != nullptr) out.strides[axis] = given.strides[axis];
+    if (given.strides != nullptr) out.strides[axis] = true_stride(given.strides[axis], bits / 8);
   }
   if (given.strides == nullptr) set_dense_strides(out);
   measure(out);

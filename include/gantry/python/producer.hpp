@@ -6,6 +6,20 @@
 
 GANTRY_DETAIL_PYTHON_BEGIN
 
+/// What calls of the protocols need. A static local's lock could deadlock with the GIL.
+inline constinit struct protocol_constants {
+  PyObject *method, *keywords, *version, *stream_method;
+} constants = {};
+
+GANTRY_DETAIL_COLD inline void make_constants() {
+  if (constants.method != nullptr) return;
+  const auto word = [](const char* letters) { return owned(PyUnicode_InternFromString(letters)); };
+  constants = {word("__dlpack__").release().ptr(),
+               nb::make_tuple(word("stream"), word("max_version"), word("copy")).release().ptr(),
+               nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release().ptr(),
+               word("__cuda_stream__").release().ptr()};
+}
+
 /// The frameworks of which more is known than DLPack says.
 enum class framework : std::uint8_t { other, torch, cupy, jax };
 

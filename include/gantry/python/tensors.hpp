@@ -98,21 +98,13 @@ GANTRY_DETAIL_COLD inline nb::object export_again(nb::handle given, nb::object s
 }
 
 inline nb::object export_capsule(nb::handle given, std::intptr_t consumer_stream) {
-  static const nb::handle method = owned(PyUnicode_InternFromString("__dlpack__")).release();
-  static const nb::handle keywords =
-      owned(Py_BuildValue("(NNN)", PyUnicode_InternFromString("stream"),
-                          PyUnicode_InternFromString("max_version"),
-                          PyUnicode_InternFromString("copy")))
-          .release();
-  static const nb::handle version =
-      nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release();
   const nb::int_ stream(consumer_stream);
-  PyObject* const arguments[] = {given.ptr(), stream.ptr(), version.ptr(), Py_False};
-  PyObject* capsule = PyObject_VectorcallMethod(method.ptr(), arguments, 1, keywords.ptr());
+  PyObject* const arguments[] = {given.ptr(), stream.ptr(), constants.version, Py_False};
+  PyObject* capsule = PyObject_VectorcallMethod(constants.method, arguments, 1, constants.keywords);
   if (capsule != nullptr) return nb::steal(capsule);
   if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw nb::python_error();
   PyErr_Clear();
-  return export_again(given, stream, version);
+  return export_again(given, stream, constants.version);
 }
 
 /// Takes over what a capsule of this name holds, if it is one.
