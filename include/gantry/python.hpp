@@ -96,7 +96,8 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
   static constexpr std::size_t count = sizeof...(Parameter);
   static constexpr type_facts facts[count + 1] = {facts_of<Parameter>()..., {}};
 
-  GANTRY_DETAIL_HOT __attribute__((noinline)) PyObject* call(PyObject* const* given, const Config&... shape) {
+  GANTRY_DETAIL_HOT __attribute__((noinline)) PyObject* call(PyObject* const* given,
+                                                             const Config&... shape) {
     argument_room rooms[count + 1];
     void* arguments[count + 1] = {};
     invocation made(*this, given, rooms, arguments);

@@ -102,7 +102,9 @@ void def_host_functions(nb::module_& m) {
       m, "stream_of",
       host_function<stream_of, signature<in<"x", void, nullable>, in<"other", void, nullable>,
                                          stream_slot, returns<std::uintptr_t>>>);
-  python::def(m, "same_event", host_function<same_event, signature<scalar<"event", cudaEvent_t>, returns<cudaEvent_t>>>);
+  python::def(
+      m, "same_event",
+      host_function<same_event, signature<scalar<"event", cudaEvent_t>, returns<cudaEvent_t>>>);
   python::def(m, "holds_gil", host_function<holds_gil, signature<returns<bool>>>);
   python::def(m, "misbehave",
               host_function<misbehave, signature<scalar<"code", int>, returns<cudaError_t>>>);

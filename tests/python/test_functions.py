@@ -137,7 +137,9 @@ class Debugging(StandInCase):
         ops.set_fault(700)
         self.addCleanup(ops.set_fault, 0)
         for given in (None, Stream()):
-            raised = self.refuses(ops.CudaError, "GANTRY_DEBUG=marks", ops.synchronize, stream=given)
+            raised = self.refuses(
+                ops.CudaError, "GANTRY_DEBUG=marks", ops.synchronize, stream=given
+            )
             self.assertEqual((raised.cuda_code, str(raised)), (700, ops.explain()))
 
 

@@ -43,8 +43,8 @@ enum class errc {
   unreadable_code = 26,     ///< the code is compressed, so only the driver can read it
   insufficient_evidence = 27,  ///< less could be compared than the caller demands
 
-  wrong_stream = 28,           ///< a host function worked on a default stream instead of its own
-  foreign_work = 30,           ///< a replay's body used CUDA in a way that cannot keep its order
+  wrong_stream = 28,  ///< a host function worked on a default stream instead of its own
+  foreign_work = 30,  ///< a replay's body used CUDA in a way that cannot keep its order
 
   wrong_dtype = 40,  ///< a DLPack tensor holds other elements than the parameter
   read_only = 41,    ///< a DLPack tensor that may not be written, for an output

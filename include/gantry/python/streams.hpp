@@ -16,7 +16,8 @@ inline std::uintptr_t handle_from(nb::handle number, const subject& about) {
 }
 
 inline nb::object find_handle(nb::handle given, const subject& about) {
-  if (nb::object pair = nb::getattr(given, nb::handle(constants.stream_method), nb::none()); !pair.is_none()) {
+  if (nb::object pair = nb::getattr(given, nb::handle(constants.stream_method), nb::none());
+      !pair.is_none()) {
     if (PyCallable_Check(pair.ptr()) != 0) pair = pair();  // At first it was a property.
     if (!PyTuple_Check(pair.ptr()) || nb::len(pair) != 2 || !pair[0].equal(nb::int_(0))) {
       refuse_type(about, {"stream's __cuda_stream__ gives ", to_text(pair), ", not (0, handle)"});
