@@ -1,4 +1,4 @@
-"""Reports of a fault name the Python line. A fault ends a process's GPU work, so each has its own."""
+"""Reports of a fault name the Python line. A fault ends the GPU work of its whole process."""
 
 import os
 import subprocess

@@ -47,6 +47,7 @@ class [[nodiscard]] result : public status {
   result(T&& made) : holds_(true) { new (&value_) T(std::move(made)); }
   /// Requires a status that is not ok.
   result(status failed) : status(std::move(failed)) {}
+  // NOLINTNEXTLINE(performance-move-constructor-init): a moved-from failure must not read as ok
   result(result&& other) noexcept : status(static_cast<const status&>(other)) { take(other); }
   void operator=(result&& other) noexcept {  // NOLINT(misc-unconventional-assign-operator)
     if (this == &other) return;

@@ -137,19 +137,19 @@ GANTRY_DETAIL_LOCAL inline status bind_variant(const triton::specialisation& giv
   if (const defect found = check_description(kernel); !found.empty()) {
     return fail(errc::invalid_file, about, {"'", label, "' ", found});
   }
-  shared<module_code> module;
-  status outcome = open_module(given.cubin, label, where, module);
+  shared<module_code> code;
+  status outcome = open_module(given.cubin, label, where, code);
   if (!outcome.ok()) return outcome;
-  module->compiler = text({"Triton", given.version.empty() ? "" : " ", given.version});
+  code->compiler = text({"Triton", given.version.empty() ? "" : " ", given.version});
   variant.abi.lay_out(kernel);
-  if (const std::string why = contradiction(kernel, variant.abi, module->file); !why.empty()) {
+  if (const std::string why = contradiction(kernel, variant.abi, code->file); !why.empty()) {
     return fail(errc::invalid_file, about, {"'", label, "' contradicts its description: ", why});
   }
   evidence_level evidence = evidence_level::none;
   outcome = match_signature(signature, kernel, label, about, variant.argument_of, evidence);
   if (!outcome.ok()) return outcome;
-  outcome = bind_kernel(module, kernel.name, variant.abi.signature, evidence_level::sizes, where,
-                        variant);
+  outcome =
+      bind_kernel(code, kernel.name, variant.abi.signature, evidence_level::sizes, where, variant);
   if (!outcome.ok()) return outcome;
   variant.is_private = true;
   variant.evidence = evidence;
