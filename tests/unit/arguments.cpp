@@ -203,6 +203,17 @@ TEST_CASE("pointers pass however they are declared") {
   CHECK(fits<float* __restrict__*, float**>);
 }
 
+void wrapped(float*) {}
+void wrapped(float* data, gantry::stream on) {
+  gantry::launch<static_cast<void (*)(float*)>(wrapped)>(on, one_warp, data);
+}
+
+TEST_CASE("a cast picks a kernel that shares its name with its host wrapper") {
+  gantry::recorder dry;
+  wrapped(somewhere(), dry.stream());
+  CHECK(dry.launches().at(0).argument<float*>(1) == somewhere());
+}
+
 TEST_CASE("NULL passes as nullptr does, and no other long") {
   gantry::recorder dry;
   // NOLINTNEXTLINE(modernize-use-nullptr)

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <map>
 #include <optional>
+#include <random>
 
 namespace gantry_bench {
 
@@ -30,19 +31,22 @@ inline std::map<long, long> device_memory_by_process() {
   return used;
 }
 
-/// The driver's number for this process, which in a container is not `getpid()`: the one whose
-/// memory follows an allocation of an odd size. That also shows that the figure sees a leak.
+/// The driver's number for this process, which in a container may not be `getpid()`: the only one
+/// whose memory follows an allocation of a random size. That also shows that the figure sees a
+/// leak.
 inline std::optional<long> find_own_process() {
-  constexpr long mebibytes = 74;
-  for (int attempt = 0; attempt < 3; ++attempt) {
+  std::random_device chance;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const std::size_t mebibytes = 2 * (16 + std::size_t{chance()} % 128);
     std::map<long, long> before = device_memory_by_process();
     void* marker = nullptr;
     if (cudaMalloc(&marker, mebibytes << 20) != cudaSuccess) break;
-    const std::map<long, long> during = device_memory_by_process();
+    std::map<long, long> grown = device_memory_by_process();
     cudaFree(marker);
-    for (const auto& [process, size] : during) {
-      if (size - before[process] == mebibytes) return process;
-    }
+    std::erase_if(grown, [&](const auto& row) {
+      return row.second - before[row.first] != static_cast<long>(mebibytes);
+    });
+    if (grown.size() == 1) return grown.begin()->first;
   }
   return std::nullopt;
 }
