@@ -8,6 +8,7 @@ import functools
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 OPENING = re.compile(r"(?:(?://.*|#pragma once|#include <.*)?\n)*")
@@ -46,13 +47,15 @@ def failures(root, headers, compiler):
     for chain in chains_of(root, headers):
         # Twice, to try the include guard.
         source = "".join(f"#include <{header}>\n" * 2 for header in chain)
-        command = [*compiler, f"-I{root}", "-fsyntax-only", "-xc++", "-"]
-        result = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "chain.cpp").write_text(source)
+            command = [*compiler, f"-I{root}", "chain.cpp"]
+            result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         if result.returncode != 0 or result.stderr:
             yield f"{' '.join(chain)}:\n{result.stderr}"
 
 
 if __name__ == "__main__":
     split = sys.argv.index("--")
-    found = list(failures(Path(sys.argv[1]), sys.argv[2:split], sys.argv[split + 1 :]))
+    found = list(failures(Path(sys.argv[1]).resolve(), sys.argv[2:split], sys.argv[split + 1 :]))
     sys.exit("\n".join(found) or None)

@@ -11,7 +11,16 @@ namespace detail {
 
 /// A checked image, and the driver's copy of it once some kernel has needed one.
 struct module_code final : resource {
-  GANTRY_DETAIL_READER ~module_code() override;
+  /// The driver waits for the library's launches to end. While the process exits it may refuse, and
+  /// then there is nothing left to free.
+  __attribute__((cold)) ~module_code() override {
+    if (library != nullptr) {
+      release_held_launches();
+      const relaxed_capture relaxed(driver());
+      static_cast<void>(driver().unload_library(library));
+    }
+    delete[] image;
+  }
 
   compiled_file file;     ///< its `code` is `image`
   char* image = nullptr;  ///< owned, and followed by the NUL that ends PTX

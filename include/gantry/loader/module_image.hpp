@@ -35,17 +35,6 @@ inline status open_module_file(const std::string& path, std::source_location whe
               {"a string names a file, but this one is PTX; pass its .data() and .size()"});
 }
 
-/// The driver waits for the library's launches to end. While the process exits it may refuse, and
-/// then there is nothing left to free.
-inline module_code::~module_code() {
-  if (library != nullptr) {
-    release_held_launches();
-    const relaxed_capture relaxed(driver());
-    static_cast<void>(driver().unload_library(library));
-  }
-  delete[] image;
-}
-
 /// Words a failure of any call that may load or compile the image. Requires the module's lock.
 GANTRY_DETAIL_COLD inline status image_failure(const module_code& module, const subject& about,
                                                const device_facts& device, cuda_result failed) {
