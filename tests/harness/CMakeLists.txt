@@ -13,8 +13,8 @@ add_test(NAME harness.exit_codes COMMAND "${CMAKE_COMMAND}" "-DLAUNCHER=${GANTRY
   -P "${CMAKE_CURRENT_SOURCE_DIR}/exit_codes.cmake")
 set_tests_properties(harness.exit_codes PROPERTIES LABELS harness)
 
-gantry_add_python_test(harness.header_checks header_checks.py)
-set_tests_properties(harness.header_checks PROPERTIES LABELS harness
+gantry_add_python_test(harness.checks checks.py)
+set_tests_properties(harness.checks PROPERTIES LABELS harness
   ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 
 set(asan heap-buffer-overflow)

@@ -1,11 +1,14 @@
-"""The checks in tests/headers/ must find what they look for. CXX names the compiler."""
+"""The checks of headers and snippets must find what they look for. CXX names the compiler."""
 
 import os
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 from headers import alone, layering
+
+from docs import snippets
 
 
 class Layering(unittest.TestCase):
@@ -43,7 +46,9 @@ class Alone(unittest.TestCase):
             root = Path(folder)
             (root / "a.hpp").write_text("#pragma once\nstruct a {};\n")
             (root / "b.hpp").write_text(second)
-            return list(alone.failures(root, ["a.hpp", "b.hpp"], [os.environ["CXX"]]))
+            return list(
+                alone.failures(root, ["a.hpp", "b.hpp"], [os.environ["CXX"], "-fsyntax-only"])
+            )
 
     def test_sound_header(self):
         self.assertEqual(self.failures("#pragma once\n#include <a.hpp>\nstruct b : a {};\n"), [])
@@ -58,6 +63,28 @@ class Alone(unittest.TestCase):
         ]:
             with self.subTest(text):
                 self.assertEqual(len(self.failures(text)), 1)
+
+
+class Snippets(unittest.TestCase):
+    def errors(self, markdown):
+        with tempfile.TemporaryDirectory() as folder:
+            page = Path(folder, "page.md")
+            page.write_bytes(markdown.encode())
+            source = snippets.source_of("", [page])
+        command = [os.environ["CXX"], "-fsyntax-only", "-xc++", "-"]
+        return subprocess.run(command, input=source, capture_output=True, text=True).stderr
+
+    def test_declarations_among_statements(self):
+        first = "```cpp\nint f(int a) {\n  return a;\n}\nif (f(1)) {\n  f(2);\n}\n```\n"
+        self.assertEqual(self.errors(first + "```sh\nls\n```\n```cpp\nf(3);\n```\n"), "")
+
+    def test_an_error_names_its_line(self):
+        self.assertIn("page.md:4:", self.errors("- Item\r\n  ```cpp\r\n\r\n  f();\r\n  ```\r\n"))
+
+    def test_a_block_that_might_be_cpp_is_refused(self):
+        for language in ["", "c++", "cuda"]:
+            with self.subTest(language), self.assertRaises(SystemExit):
+                self.errors(f"```{language}\nf();\n```\n")
 
 
 if __name__ == "__main__":
