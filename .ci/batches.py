@@ -6,7 +6,7 @@ from pathlib import Path
 INCLUDE = re.compile(r'(?m)^#include ([<"])(.+?)[>"].*')
 OPENING = re.compile(r"(?:(?://.*|#include .*)?\n)*")
 # What would mean something else inside a namespace.
-GLOBAL = re.compile(r'(?m)^(namespace \w|extern "C"|(template .*)?struct \w+::)')
+GLOBAL = re.compile(r'(?m)^(namespace \w|extern "C"|(template .*)?struct \w+::|.*operator new)')
 LARGEST = 12
 
 

@@ -123,7 +123,7 @@ class Tidy:
         return findings
 
     def lint(self, batch: list[Path]) -> list[str]:
-        """A batch can only pass its files. Findings always come from a file that is read alone."""
+        """Whatever may be an effect of joining the files is settled by reading each alone."""
         if len(batch) > 1:
             with tempfile.TemporaryDirectory() as folder:
                 shutil.copy(ROOT / ".clang-tidy", folder)
@@ -131,8 +131,8 @@ class Tidy:
                 source.write_text(batches.joined(batch))
                 # In a namespace, main() is an ordinary function, which would have to return.
                 findings = self.run(source, batch, "-Wno-return-type")
-            if not findings:
-                return []
+            if not any(folder in each or "[clang-diagnostic" in each for each in findings):
+                return findings
             reason = findings[0].partition("\n")[0].partition("error: ")[2]
             print(f"reading {batch[0]} and {len(batch) - 1} more one by one: {reason}", flush=True)
         return [finding for file in batch for finding in self.lint_alone(file)]

@@ -52,5 +52,5 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("gantry: out of memory\n", stderr);
   }
-  return failure;
+  return gantry_tool::failure;
 }
