@@ -55,8 +55,10 @@ struct journal {
     return has_begun ? progress::running : progress::waiting;
   }
 
-  /// The place of the oldest finished launch, or `size`. One in flight is never forgotten.
+  /// The place of a finished launch, or `size`. One in flight is never forgotten.
   GANTRY_DETAIL_COLD unsigned free_place() {
+    // While the GPU keeps up, a small part of the ring serves, and stays in the CPU's cache.
+    if (next % size >= 256 && is_finished(0)) next = 0;
     for (unsigned tried = 0; tried < size; ++tried) {
       const unsigned place = next++ % size;
       if (is_finished(place)) return place;
