@@ -26,6 +26,7 @@ class fake_driver : public fake_gpu {
   fake_driver() {
     instance() = this;
     thread() = {};
+    for (auto& context : gantry::detail::primary_contexts) context.store(nullptr);
     route<&fake_gpu::stream_context>(table.stream_context);
     route<&fake_gpu::stream_capture>(table.stream_capture);
     route<&fake_gpu::context_id>(table.context_id);
@@ -33,6 +34,9 @@ class fake_driver : public fake_gpu {
     route<&fake_gpu::push_context>(table.push_context);
     route<&fake_gpu::pop_context>(table.pop_context);
     route<&fake_gpu::context_device>(table.context_device);
+    route<&fake_gpu::primary_state>(table.primary_state);
+    route<&fake_gpu::retain_primary>(table.retain_primary);
+    route<&fake_gpu::release_primary>(table.release_primary);
     route<&fake_gpu::synchronize_context>(table.synchronize_context);
     route<&fake_gpu::device_attribute>(table.device_attribute);
     route<&fake_gpu::pointer_attributes>(table.pointer_attributes);

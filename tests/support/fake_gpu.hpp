@@ -26,6 +26,7 @@ struct fake_device {
   bool reaches_peer = false;
   bool alive = true;  ///< false from a reset until the runtime starts it again
   unsigned long long id = next_context_id();
+  int retained = 0;
 };
 
 struct fake_stream {
@@ -150,6 +151,19 @@ struct fake_gpu {
     if (current() == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
     *out = current()->ordinal;
     return sticky_error;
+  }
+  int primary_state(CUdevice ordinal, unsigned*, int* is_active) const {
+    *is_active = devices[ordinal].alive ? 1 : 0;
+    return 0;
+  }
+  int retain_primary(CUcontext* out, CUdevice ordinal) {
+    *out = reinterpret_cast<CUcontext>(&devices[ordinal]);
+    ++devices[ordinal].retained;
+    return 0;
+  }
+  int release_primary(CUdevice ordinal) {
+    --devices[ordinal].retained;
+    return 0;
   }
   int synchronize_context() const { return sticky_error; }
   int device_attribute(int* out, CUdevice_attribute attribute, CUdevice ordinal) const {

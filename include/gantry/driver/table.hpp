@@ -65,6 +65,9 @@ struct driver_table {
   entry<CUcontext*> pop_context{library, "cuCtxPopCurrent_v2"};
   entry<CUdevice*> context_device{library, "cuCtxGetDevice"};
   entry<> synchronize_context{library, "cuCtxSynchronize"};
+  entry<CUdevice, unsigned*, int*> primary_state{library, "cuDevicePrimaryCtxGetState"};
+  entry<CUcontext*, CUdevice> retain_primary{library, "cuDevicePrimaryCtxRetain"};
+  entry<CUdevice> release_primary{library, "cuDevicePrimaryCtxRelease_v2"};
   entry<int*, CUdevice_attribute, CUdevice> device_attribute{library, "cuDeviceGetAttribute"};
 
   entry<unsigned, CUpointer_attribute*, void**, CUdeviceptr> pointer_attributes{
@@ -98,11 +101,13 @@ struct driver_table {
         const cuuint32_t*, const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
         CUtensorMapL2promotion, CUtensorMapFloatOOBfill>
       encode_tensor_map{library, "cuTensorMapEncodeTiled"};
-  entry<CUmemoryPool*, const CUmemPoolProps*> create_pool{library, "cuMemPoolCreate"};
-  entry<CUmemoryPool, CUmemPool_attribute, void*> set_pool_attribute{library,
-                                                                     "cuMemPoolSetAttribute"};
-  entry<CUdeviceptr*, std::size_t, CUmemoryPool, CUstream> allocate_in_order{
-      library, "cuMemAllocFromPoolAsync"};
+  entry<CUdeviceptr*, std::size_t> allocate_device{library, "cuMemAlloc_v2"};
+  entry<CUevent*, unsigned> create_event{library, "cuEventCreate"};
+  entry<CUevent> destroy_event{library, "cuEventDestroy_v2"};
+  entry<CUevent, CUstream> record_event{library, "cuEventRecord"};
+  entry<CUevent> query_event{library, "cuEventQuery"};
+  entry<CUstream, CUevent, unsigned> wait_for_event{library, "cuStreamWaitEvent"};
+  entry<CUdeviceptr*, std::size_t, CUstream> allocate_in_order{library, "cuMemAllocAsync"};
   entry<CUdeviceptr, CUstream> free_in_order{library, "cuMemFreeAsync"};
 
   // For the debugging modes.

@@ -1,6 +1,7 @@
 // The call of a host function: from converted arguments, through the checks, to the function.
 #pragma once
 
+#include <gantry/driver/primary.hpp>
 #include <gantry/launcher/host_failure.hpp>
 #include <gantry/launcher/submit.hpp>
 
@@ -14,7 +15,9 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result learn_device(const dri
                                                                        const device_facts*& kept) {
   device_facts found;
   const cuda_result outcome = query_device(cuda, found);
-  if (!outcome.failed()) kept = known_devices.add(context, found);
+  if (outcome.failed()) return outcome;
+  kept = known_devices.add(context, found);
+  learn_primary(cuda, found.ordinal);
   return outcome;
 }
 
@@ -52,19 +55,16 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status call_watched(const host_cal
   return watch({made, handle, id}, enqueuer(&plainly));
 }
 
-/// For a function that has no use for a GPU, and so must run without one.
-GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status call_on_host(const host_call& made,
-                                                                         CUstream handle) {
-  if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
-  return invoke_host(made, handle, false);
-}
-
 /// Every CUDA runtime in the process takes its device from the driver's current context, so
 /// entering the stream's also serves a callee with a static runtime of its own.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call& made, stream on) {
+GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status submit_host_anywhere(
+    const host_call& made, stream on) {
   if (launch_sink* sink = stream_access::sink(on)) return record_host(made, *sink);
   CUstream handle = stream_access::direct(on).native();
-  if (!made.code().needs_gpu && is_default_stream(handle)) return call_on_host(made, handle);
+  if (!made.code().needs_gpu && is_default_stream(handle)) {
+    if (status outcome = check_arguments(made, nullptr); !outcome.ok()) return outcome;
+    return invoke_host(made, handle, false);
+  }
 
   const driver_table& cuda = driver();
   stream_context context(cuda);
@@ -80,6 +80,23 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call&
   if (status outcome = check_arguments(made, &place); !outcome.ok()) return outcome;
   if (debugging()) return call_watched(made, handle, context.id(), expected);
   return call_in(cuda, expected, made, handle);
+}
+
+/// The usual call has plain arguments, on a stream of the current context, which is a primary one.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit_host(const host_call& made, stream on) {
+  CUstream handle = stream_access::handle(on);
+  if (made.plain_on != not_plain && stream_access::any_sink(on) == nullptr &&
+      !is_default_stream(handle) && !debugging()) {
+    const driver_table& cuda = driver();
+    CUcontext current = nullptr;
+    CUcontext wanted = nullptr;
+    if (!cuda.current_context(&current).failed() && current != nullptr &&
+        (made.plain_on == any_device || is_known_primary(current, made.plain_on)) &&
+        !cuda.stream_context(handle, &wanted).failed() && wanted == current) [[likely]] {
+      return call_in(cuda, current, made, handle);
+    }
+  }
+  return submit_host_anywhere(made, on);
 }
 
 }  // namespace detail

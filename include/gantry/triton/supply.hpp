@@ -65,8 +65,7 @@ GANTRY_DETAIL_LOCAL inline cuda_result supply_scratch(const kernel_call& made,
   const auto blocks = static_cast<std::size_t>(made.config.grid.volume());
   std::size_t total = 0;
   for (const triton::scratch& each : hidden) total += blocks * each.size + each.alignment;
-  const cuda_result outcome =
-      memory.allocate(ready.context.id(), ready.placed->device.ordinal, total);
+  const cuda_result outcome = memory.allocate(ready.context.id(), total);
   if (outcome.failed()) return outcome;
 
   void** parameters = made.parameters + (variant.passed.size() - hidden.size());
@@ -89,7 +88,7 @@ GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status submit_with_supplies
   if (!outcome.ok()) return outcome;
   if (stream_access::sink(on) != nullptr) return submit(made, on);
 
-  // Scratch is allocated and freed in the stream's order, so a replay cannot hold its launch back.
+  // Scratch is taken and given back in the stream's order, so a replay cannot hold its launch back.
   if (variant.has_scratch) on = stream_access::direct(on);
   CUstream handle = stream_access::handle(on);
   admitted_launch ready(driver());

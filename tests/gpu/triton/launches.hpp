@@ -59,17 +59,19 @@ TEST_CASE("B7: threads on their own streams never share scratch") {
   std::vector<increment> all;
   all.reserve(6);
   for (int i = 0; i < 6; ++i) all.push_back({first.kernel});
-  std::vector<std::thread> threads;
-  threads.reserve(all.size());
-  for (increment& own : all) {
-    threads.emplace_back([&own] {
-      for (int i = 0; i < 100; ++i) check_ok(own(gantry::per_thread_stream));
-      // Driver 580 can deadlock when threads end with work on their per-thread streams.
-      CHECK(cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess);
-    });
+  // The threads end with work in flight, which hangs driver 580 if a memory pool is in use.
+  for (int round = 0; round < 20; ++round) {
+    std::vector<std::thread> threads;
+    threads.reserve(all.size());
+    for (increment& own : all) {
+      threads.emplace_back([&own] {
+        for (int i = 0; i < 50; ++i) check_ok(own(gantry::per_thread_stream));
+      });
+    }
+    for (std::thread& each : threads) each.join();
+    REQUIRE_CUDA(cudaDeviceSynchronize());
   }
-  for (std::thread& each : threads) each.join();
-  for (const increment& own : all) CHECK(own.ran(100));
+  for (const increment& own : all) CHECK(own.ran(1000));
 }
 
 TEST_CASE_FIXTURE(with_stream, "B7: a graph owns its scratch, even from the first launch") {

@@ -68,6 +68,22 @@ TEST_CASE_FIXTURE(fake_driver, "the caller's device is restored after a throw or
   }
 }
 
+TEST_CASE_FIXTURE(fake_driver, "a later call in a primary context asks less, and refuses as much") {
+  set_device(0);
+  const device_span<float> near(allocate(8, 0), 8);
+  const device_span<float> far(allocate(8, 1), 8);
+  cudaStream_t on = stream(0);
+  host_function<scale>(on, near, 8);
+  host_function<scale>(stream(1), far, 8);
+  CHECK((devices[0].retained == 0 && devices[1].retained == 0));
+  calls.clear();
+  host_function<scale>(on, near, 8);
+  CHECK(calls == std::vector<std::string>{"cuCtxGetCurrent", "cuStreamGetCtx", "cuCtxGetCurrent"});
+  check_refused(host_function<scale>.try_call(on, far, 8), errc::wrong_device, "is on device 1");
+  check_refused(host_function<scale>.try_call(stream(1), near, 8), errc::wrong_device,
+                "is on device 0");
+}
+
 TEST_CASE_FIXTURE(fake_driver, "a host function's buffers get the checks of a launch") {
   using sized = signature<inout<"data", float, shape<"n">, aligned<16>>, stream_slot,
                           scalar<"n", int, in_range<0, 64>>, returns<cudaError_t>>;

@@ -11,10 +11,15 @@ struct triton_driver : fake_loader {
   std::vector<std::uint64_t> received;  ///< the first bytes of each parameter of the last launch
   std::vector<cuuint64_t> encoded;      ///< extents, then strides, of the last tensor map
   std::size_t scratch_size = 0;
+  bool is_idle = false;  ///< every event has happened
 
   triton_driver() {
-    route<succeed<CUmemoryPool*, const CUmemPoolProps*>>(table.create_pool);
-    route<succeed<CUmemoryPool, CUmemPool_attribute, void*>>(table.set_pool_attribute);
+    route<create_event>(table.create_event);
+    route<succeed<CUevent>>(table.destroy_event);
+    route<succeed<CUevent, CUstream>>(table.record_event);
+    route<query_event>(table.query_event);
+    route<succeed<CUstream, CUevent, unsigned>>(table.wait_for_event);
+    route<allocate_block>(table.allocate_device);
     route<succeed<CUdeviceptr, CUstream>>(table.free_in_order);
     route<succeed<int*>>(table.driver_version);
     route<allocate_scratch>(table.allocate_in_order);
@@ -35,8 +40,18 @@ struct triton_driver : fake_loader {
   static int succeed(fake_driver&, Arguments...) {
     return 0;
   }
-  static int allocate_scratch(fake_driver& gpu, CUdeviceptr* out, std::size_t size, CUmemoryPool,
-                              CUstream) {
+  static int create_event(fake_driver& gpu, CUevent* out, unsigned) {
+    *out = reinterpret_cast<CUevent>(&gpu);
+    return 0;
+  }
+  static int query_event(fake_driver& gpu, CUevent) {
+    return static_cast<triton_driver&>(gpu).is_idle ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+  }
+  static int allocate_block(fake_driver& gpu, CUdeviceptr* out, std::size_t size) {
+    *out = reinterpret_cast<CUdeviceptr>(gpu.allocate<char>(size));
+    return 0;
+  }
+  static int allocate_scratch(fake_driver& gpu, CUdeviceptr* out, std::size_t size, CUstream) {
     static_cast<triton_driver&>(gpu).scratch_size = size;
     *out = 0x7010;
     return 0;
@@ -69,15 +84,16 @@ TEST_CASE_FIXTURE(triton_driver,
   CHECK(count("cuFuncGetAttribute") == asked);
 }
 
-TEST_CASE_FIXTURE(triton_driver, "B7: scratch is aligned, never null, and freed after the launch") {
+TEST_CASE_FIXTURE(triton_driver,
+                  "B7: captured scratch is aligned, never null, and freed after the launch") {
   expect("device_desc", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);
   const auto kernel = gantry::triton::load<kernels::device_desc>(fixture("3.6.0/device_desc"));
   check_refused(kernel.try_call(stream(), 1, data, data, 4, 15), errc::invalid_value,
                 "multiple of 16");
-  CHECK(count("cuMemAllocFromPoolAsync") == 0);
+  CHECK(count("cuMemAllocAsync") == 0);
 
-  kernel(stream(), gantry::grid(2, 3), data, data, 4, 16);
+  kernel(stream(0, true), gantry::grid(2, 3), data, data, 4, 16);
   CHECK(received == words{bits(data), bits(data), 4, 16, 0x7080, 0});
   CHECK(0x7010 + scratch_size >= 0x7080 + 6 * 256);
   const auto position = [&](const char* name) {
@@ -87,9 +103,41 @@ TEST_CASE_FIXTURE(triton_driver, "B7: scratch is aligned, never null, and freed 
   CHECK(count("cuMemFreeAsync") == 1);
 
   table.allocate_in_order.function = [](auto...) { return CUDA_ERROR_OUT_OF_MEMORY; };
-  check_refused(kernel.try_call(stream(), 1, data, data, 4, 16), errc::cuda_failure,
-                "cuMemAllocFromPoolAsync");
+  check_refused(kernel.try_call(stream(0, true), 1, data, data, 4, 16), errc::cuda_failure,
+                "cuMemAllocAsync");
   CHECK(launches.size() == 1);
+}
+
+TEST_CASE_FIXTURE(triton_driver,
+                  "B7: a block of scratch passes to another stream only once it is idle") {
+  expect("device_desc", {8, 8, 4, 4, 8, 8});
+  float* data = allocate(64);
+  const auto kernel = gantry::triton::load<kernels::device_desc>(fixture("3.6.0/device_desc"));
+  set_device(0);
+  const auto scratch_on = [&](cudaStream_t on, int programs = 1) {
+    kernel(on, programs, data, data, 4, 16);
+    CHECK(calls.back() == "cuEventRecord");
+    return received[4];
+  };
+  cudaStream_t first = stream();
+  const std::uint64_t block = scratch_on(first);
+  CHECK(block != 0);
+  CHECK(scratch_on(first) == block);
+  const std::uint64_t second = scratch_on(stream());
+  CHECK(second != block);
+  is_idle = true;
+  CHECK(scratch_on(stream()) == second);
+  CHECK(count("cuMemAlloc_v2") == 2);
+
+  const std::uint64_t large = scratch_on(first, 1000);
+  CHECK(allocations.back().begin + allocations.back().size >= large + 256000);
+  CHECK(large >= allocations.back().begin);
+  CHECK(count("cuStreamWaitEvent") == 5);
+  CHECK(count("cuMemAllocAsync") == 0);
+
+  table.allocate_device.function = [](auto...) { return CUDA_ERROR_OUT_OF_MEMORY; };
+  check_refused(kernel.try_call(first, 9000, data, data, 4, 16), errc::cuda_failure, "cuMemAlloc");
+  CHECK(count("cuEventCreate") - count("cuEventDestroy_v2") == 3);
 }
 
 TEST_CASE_FIXTURE(triton_driver,
