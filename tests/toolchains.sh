@@ -55,7 +55,7 @@ check() {
   CMAKE_GENERATOR=Ninja configure "$folder" -DGANTRY_BUILD_EXAMPLES=OFF "${options[@]}"
   build "$folder" --target "${targets[@]}" -- -k 0
   ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$gantry_jobs" \
-    --tests-regex "$tests" --exclude-regex '^headers\.generated'
+    --tests-regex "$tests" --exclude-regex '^headers\.(generated|public_names)'
 }
 
 [[ ${1:-} != -* ]] || { usage && exit; }

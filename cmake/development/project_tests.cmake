@@ -25,7 +25,8 @@ function(gantry_add_project_test name script)
     add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
       "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name} work" "-DGENERATOR=${generator}"
       "-DBUILD_TOOL=${build_tool}" "-DCXX=${arg_CXX}" "-DNVCC=${CMAKE_CUDA_COMPILER}"
-      "-DTOOLKIT=${CUDAToolkit_BIN_DIR}/.." ${arg_UNPARSED_ARGUMENTS}
+      "-DTOOLKIT=${CUDAToolkit_BIN_DIR}/.." "-DLIBRARY_DIR=${CUDAToolkit_LIBRARY_DIR}"
+      ${arg_UNPARSED_ARGUMENTS}
       -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
   endif()
   string(REGEX MATCH "^[^.]*" label "${name}")

@@ -12,7 +12,7 @@ file(COPY "${CMAKE_CURRENT_LIST_DIR}/project/" "${ROOT}/examples/quickstart/quic
 
 set(options "-DLANGUAGES=${LANGUAGES}")
 if(DEFINED RUNTIME)
-  list(APPEND options -DCMAKE_CUDA_RUNTIME_LIBRARY=${RUNTIME})
+  list(APPEND options -DCMAKE_CUDA_RUNTIME_LIBRARY=${RUNTIME} "-DCMAKE_BUILD_RPATH=${LIBRARY_DIR}")
 endif()
 cmake_language(CALL get_${ROUTE})
 

@@ -20,4 +20,5 @@ target_sources(flags.rdc PRIVATE elsewhere.cu)
 set_target_properties(flags.rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
 add_variant(shared_runtime SHARED_RUNTIME)
-set_target_properties(flags.shared_runtime PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+set_target_properties(flags.shared_runtime PROPERTIES
+  CUDA_RUNTIME_LIBRARY Shared BUILD_RPATH "${CUDAToolkit_LIBRARY_DIR}")
