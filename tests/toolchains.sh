@@ -39,8 +39,9 @@ check() {
   targets+=(compile_fail.aitemplate.cxx.command)
   case $1 in
     gcc-*)
-      install_packages "$packages" "gxx=${1#gcc-}"
-      options=("-DCMAKE_CXX_COMPILER=$packages/bin/g++")
+      # This compiler does not look in /usr/include.
+      install_packages "$packages" "gxx=${1#gcc-}" doctest=2.4.12 nlohmann_json=3.12.0
+      options=("-DCMAKE_CXX_COMPILER=$packages/bin/g++" -D{DOCTEST,NLOHMANN_JSON}_ROOT="$packages")
       ;;
     cuda-*)
       install_packages "$packages" "cuda-version=${1#cuda-}" cuda-nvcc-impl cuda-cccl \
