@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <gantry/aitemplate.hpp>
+#include <gantry/replay.hpp>
 #include <gantry/triton.hpp>
 #include <launch.hpp>
 
@@ -202,6 +203,15 @@ TEST_CASE_FIXTURE(dry_run, "generated headers of format 1 bind and launch") {
   frozen::host_desc(on, 1, tile, tile, 0.5);
   CHECK(last().config().shared_bytes() == 4104);
   CHECK(dry.launches().size() == 5);
+}
+
+TEST_CASE_FIXTURE(dry_run, "a replay passes its body's launches on") {
+  gantry::replay step;
+  step(on, [&](gantry::stream s) { frozen::plain(s, {1, 32}, data, 32, 0.5); });
+  CHECK(step.try_call(on, [](gantry::stream) { return gantry::status(); }).ok());
+  const gantry::replay_counts counts = step.counts();
+  CHECK(counts.replayed + counts.updated + counts.built == 0);
+  CHECK(dry.launches().size() == 1);
 }
 
 int halve(int n) { return n / 2; }

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "problem.hpp"
+#include "replayed.hpp"
 
 using namespace gantry_test;
 

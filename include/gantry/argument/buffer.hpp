@@ -60,11 +60,19 @@ GANTRY_DETAIL_INLINE buffer_argument buffer_at(T* pointer, std::int64_t length =
   return {reinterpret_cast<std::uintptr_t>(pointer), {length}, size};
 }
 
+using range_hook = void (*)(std::uintptr_t address, allocation& range);
+/// Stands in for `find_range` while a replay holds this thread's launches back.
+GANTRY_DETAIL_LOCAL inline constinit thread_local range_hook known_range_hook = nullptr;
+
 /// Asks the driver once, when the buffer's size is known. Any failure leaves the memory unknown,
 /// for a launch to ask again.
 GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
   if (buffer.address == 0) return;
-  static_cast<void>(find_range(driver(), buffer.address, buffer.memory));
+  if (known_range_hook != nullptr) [[unlikely]] {
+    known_range_hook(buffer.address, buffer.memory);
+  } else {
+    static_cast<void>(find_range(driver(), buffer.address, buffer.memory));
+  }
   if (buffer.memory.kind == memory_kind::unknown) return;
   if ((debug_modes() & pointers_mode) != 0)
     buffer.memory.identity = identity_of(driver(), buffer.address);

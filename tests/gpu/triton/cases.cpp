@@ -2,3 +2,4 @@
 #include "fixtures.hpp"
 #include "inductor.hpp"
 #include "launches.hpp"
+#include "replayed.hpp"

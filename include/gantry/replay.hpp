@@ -1,0 +1,74 @@
+// gantry::replay: a sequence of plain launches, at the cost of a CUDA graph.
+#pragma once
+
+// clang-format off
+#include <launch.hpp>
+#include <gantry/replay/step.hpp>
+// clang-format on
+
+#include <memory>
+
+GANTRY_DETAIL_BEGIN
+
+/// Runs a body of launches at every step, with all checks, and enqueues them as one graph, of which
+/// it updates only what changed. It keeps the code of its graphs loaded, and owns no buffer.
+class replay {
+ public:
+  GANTRY_DETAIL_LOCAL replay() : sink_(std::make_unique<detail::replay_sink>()) {}
+
+  /// Calls `body(gantry::stream)`, which may return a `status`. When this returns or throws, every
+  /// launch that succeeded is enqueued on `on`. Throws `gantry::error`.
+  template <class Body>
+  GANTRY_DETAIL_LOCAL void operator()(
+      stream on, Body&& body, std::source_location where = std::source_location::current()) {
+    detail::step_scope step(sink_.get(), on, where);
+    detail::require(finish(step, run(body, step.body_stream())));
+  }
+
+  /// Also returns a `gantry::error` that the body throws. Other exceptions pass through.
+  template <class Body>
+  GANTRY_DETAIL_LOCAL status
+  try_call(stream on, Body&& body, std::source_location where = std::source_location::current()) {
+    detail::step_scope step(sink_.get(), on, where);
+#if defined(__cpp_exceptions)
+    try {
+      return finish(step, run(body, step.body_stream()));
+    } catch (const error& thrown) {
+      return finish(step, thrown);
+    }
+#else
+    return finish(step, run(body, step.body_stream()));
+#endif
+  }
+
+  /// Shows whether steps do run as graphs. Read it between steps.
+  replay_counts counts() const { return sink_ != nullptr ? sink_->counts : replay_counts(); }
+
+ private:
+  template <class Body>
+  static status run(Body& body, stream on) {
+    constexpr bool is_body = std::is_invocable_v<Body&, stream&>;
+    static_assert(is_body, "gantry: a replay's body takes one argument, a gantry::stream");
+    if constexpr (is_body) {
+      using returned = decltype(body(on));
+      if constexpr (std::is_convertible_v<returned, status>) {
+        return body(on);
+      } else {
+        static_assert(std::is_void_v<returned>,
+                      "gantry: a replay's body returns nothing, or a gantry::status");
+        body(on);
+      }
+    }
+    return {};
+  }
+
+  /// The step's own failure comes first, since it may have caused the body's.
+  GANTRY_DETAIL_LOCAL static status finish(detail::step_scope& step, const status& of_body) {
+    const status ended = step.end();
+    return ended.ok() ? of_body : ended;
+  }
+
+  std::unique_ptr<detail::replay_sink> sink_;  ///< null once moved from; launches are then plain
+};
+
+GANTRY_DETAIL_END

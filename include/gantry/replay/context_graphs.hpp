@@ -1,0 +1,61 @@
+// All that a replay keeps in the driver, for each context that it has run in.
+#pragma once
+
+#include <gantry/replay/graph_cache.hpp>
+#include <gantry/replay/watch.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+struct context_graphs {
+  context_graphs() = default;
+  context_graphs(const context_graphs&) = delete;
+  context_graphs& operator=(const context_graphs&) = delete;
+  GANTRY_DETAIL_LOCAL ~context_graphs() {
+    if (spare == nullptr || !is_alive()) return;
+    const relaxed_capture relaxed(driver());
+    for (graph_cache& part : parts) part.destroy(graph_driver());
+    watch.destroy(graph_driver());
+    static_cast<void>(graph_driver().destroy_stream(spare));
+  }
+
+  /// False after a reset and while the process exits, when the handles must not be touched.
+  GANTRY_DETAIL_LOCAL bool is_alive() const {
+    unsigned long long now = 0;
+    return !driver().context_id(context, &now).failed() && now == id;
+  }
+
+  graph_cache& part(std::size_t index) {
+    if (index >= parts.size()) parts.resize(index + 1);
+    return parts[index];
+  }
+
+  CUcontext context = nullptr;
+  unsigned long long id = 0;
+  CUstream spare = nullptr;
+  stream_watch watch;
+  std::vector<graph_cache> parts;  ///< in the order of the body
+};
+
+/// Those of the stream's context. Null after a failure, which a plain launch will report.
+GANTRY_DETAIL_LOCAL inline context_graphs* graphs_for(CUstream stream,
+                                                      std::list<context_graphs>& all) {
+  stream_context entered(driver());
+  if (entered.enter(stream).failed()) return nullptr;
+  for (context_graphs& each : all) {
+    if (each.id == entered.id()) return &each;
+  }
+  all.remove_if([](const context_graphs& each) { return !each.is_alive(); });
+
+  context_graphs& made = all.emplace_back();
+  made.id = entered.id();
+  if (driver().current_context(&made.context).failed() ||
+      graph_driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed()) {
+    all.pop_back();
+    return nullptr;
+  }
+  return &made;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

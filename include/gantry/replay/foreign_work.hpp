@@ -1,0 +1,65 @@
+// Work that was put on a stream behind a replay's back, and that its watch caught in a graph.
+#pragma once
+
+#include <gantry/driver/memory.hpp>
+#include <gantry/replay/graph.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+GANTRY_DETAIL_COLD inline status refuse_foreign(std::source_location where, std::string_view what) {
+  return fail(errc::foreign_work, {"replay", where},
+              {what,
+               " while earlier launches were held back, so the step is incomplete; call native() "
+               "on the body's stream first"});
+}
+
+GANTRY_DETAIL_COLD inline status refuse_lost_event(std::source_location where) {
+  return fail(errc::foreign_work, {"replay", where},
+              {"CUDA found an event invalid, as it is if the body recorded it between launches "
+               "that were held back; call native() on the body's stream first"});
+}
+
+/// CUDA reads and writes pageable memory during the call, which a graph would do too late.
+GANTRY_DETAIL_COLD inline bool copies_pageable(CUgraphNode node, const replay_site& at) {
+  CUDA_MEMCPY3D copy;
+  if (at.graphs.copy_of_node(node, &copy).failed()) return true;
+  const auto is_pageable = [&](CUmemorytype type, const void* host, CUdeviceptr device) {
+    if (type == CU_MEMORYTYPE_ARRAY) return false;
+    allocation found;
+    const auto address =
+        type == CU_MEMORYTYPE_HOST ? reinterpret_cast<std::uintptr_t>(host) : device;
+    return find_range(at.cuda, address, found).failed() || found.kind == memory_kind::unknown;
+  };
+  return is_pageable(copy.srcMemoryType, copy.srcHost, copy.srcDevice) ||
+         is_pageable(copy.dstMemoryType, copy.dstHost, copy.dstDevice);
+}
+
+/// Runs what was captured, if it means the same in a graph as on the stream.
+GANTRY_DETAIL_COLD inline status run_foreign(CUgraph graph, std::size_t count,
+                                             const replay_site& at, std::source_location where) {
+  std::vector<CUgraphNode> nodes(count);
+  cuda_result outcome = at.graphs.nodes(graph, nodes.data(), &count);
+  int unfreed = 0;
+  for (CUgraphNode node : nodes) {
+    CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+    if (!outcome.failed()) outcome = at.graphs.node_type(node, &type);
+    if (type == CU_GRAPH_NODE_TYPE_MEMCPY && copies_pageable(node, at)) {
+      return refuse_foreign(where, "the body copied pageable memory on the stream");
+    }
+    if (type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) ++unfreed;
+    if (type == CU_GRAPH_NODE_TYPE_MEM_FREE) --unfreed;
+  }
+  if (unfreed != 0) return refuse_foreign(where, "the body allocated or freed on the stream");
+
+  CUgraphExec executable = nullptr;
+  if (!outcome.failed()) outcome = at.graphs.instantiate(&executable, graph, 0);
+  if (!outcome.failed()) {
+    outcome = at.graphs.launch(executable, at.stream);
+    static_cast<void>(at.graphs.destroy_executable(executable));
+  }
+  return outcome.failed() ? cuda_failure({"replay", where}, outcome) : status();
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

@@ -1,0 +1,107 @@
+// The graph of one sequence of launches.
+#pragma once
+
+#include <gantry/replay/launch_list.hpp>
+#include <gantry/replay/table.hpp>
+
+GANTRY_DETAIL_BEGIN
+
+/// What a replay has done so far.
+struct replay_counts {
+  std::uint64_t replayed = 0;  ///< launches that ran in a graph; all others were plain
+  std::uint64_t updated = 0;   ///< those of them whose node had to change first
+  std::uint64_t built = 0;     ///< graphs
+};
+
+namespace detail {
+
+/// Where a replay's launches go. The streams' context is current.
+struct replay_site {
+  const driver_table& cuda;
+  const graph_table& graphs;
+  CUstream stream;
+  CUstream spare;  ///< the replay's own, on which nothing ever runs
+  replay_counts& counts;
+};
+
+/// The driver's handles are freed only by `destroy`, since they may have died with their context.
+class sequence_graph {
+ public:
+  explicit sequence_graph(launch_list launches) : launches_(std::move(launches)) {}
+
+  bool serves(const launch_list& given) const { return launches_.has_forms_of(given); }
+
+  /// Makes the graph equal to `given`, which it serves. Null if the driver refuses, now or earlier.
+  CUgraphExec prepare(const launch_list& given, const replay_site& at) {
+    if (is_refused_) return nullptr;
+    changed_.clear();
+    for (std::size_t i = 0; i < launches_.size(); ++i) {
+      if (launches_.update(i, given)) changed_.push_back(i);
+    }
+    is_refused_ = !(executable_ == nullptr ? build(at) : update(at));
+    if (is_refused_) destroy(at.graphs);
+    return executable_;
+  }
+
+  /// A graph that is running is freed when it ends.
+  void destroy(const graph_table& graphs) {
+    if (executable_ != nullptr) static_cast<void>(graphs.destroy_executable(executable_));
+    if (graph_ != nullptr) static_cast<void>(graphs.destroy_graph(graph_));
+    executable_ = nullptr;
+    graph_ = nullptr;
+  }
+
+ private:
+  /// By capture, so that the driver gives each attribute the meaning that it has on a stream.
+  GANTRY_DETAIL_COLD bool build(const replay_site& at) {
+    nodes_.resize(launches_.size());
+    changed_.reserve(launches_.size());
+    if (at.graphs.begin_capture(at.spare, CU_STREAM_CAPTURE_MODE_RELAXED).failed()) return false;
+    std::size_t done = 0;
+    while (done < nodes_.size() && capture(done, at)) ++done;
+    if (at.graphs.end_capture(at.spare, &graph_).failed() || done < nodes_.size()) return false;
+    CUgraphExec made = nullptr;
+    if (at.graphs.instantiate(&made, graph_, 0).failed()) return false;
+    executable_ = made;
+    ++at.counts.built;
+    return true;
+  }
+
+  bool capture(std::size_t index, const replay_site& at) {
+    if (!launches_.launch(index, at.cuda, at.spare).ok()) return false;
+    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
+    const CUgraphNode* last = nullptr;
+    const CUgraphEdgeData* edges = nullptr;
+    std::size_t count = 0;
+    const cuda_result outcome =
+        at.graphs.capture_info(at.spare, &state, nullptr, nullptr, &last, &edges, &count);
+    if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE || count != 1) return false;
+    nodes_[index] = *last;
+    return true;
+  }
+
+  /// Updating a whole graph costs a third less for each node, until it outgrows the CPU's caches.
+  bool update(const replay_site& at) {
+    at.counts.updated += changed_.size();
+    const bool is_whole = changed_.size() == nodes_.size() && nodes_.size() <= 2000;
+    for (const std::size_t index : changed_) {
+      const CUDA_KERNEL_NODE_PARAMS node = launches_.node(index);
+      const cuda_result outcome = is_whole
+                                      ? at.graphs.set_node(nodes_[index], &node)
+                                      : at.graphs.update_node(executable_, nodes_[index], &node);
+      if (outcome.failed()) return false;
+    }
+    CUgraphExecUpdateResultInfo details = {};
+    return !is_whole || !at.graphs.update_all(executable_, graph_, &details).failed();
+  }
+
+  launch_list launches_;  ///< as the executable graph has them now
+  std::vector<CUgraphNode> nodes_;
+  std::vector<std::size_t> changed_;
+  CUgraph graph_ = nullptr;
+  CUgraphExec executable_ = nullptr;
+  bool is_refused_ = false;
+};
+
+}  // namespace detail
+GANTRY_DETAIL_END

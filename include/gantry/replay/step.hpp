@@ -1,0 +1,169 @@
+// One step of a replay: which launches are held back, and when they are released.
+#pragma once
+
+#include <gantry/replay/held_part.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+class replay_sink;
+
+/// The step whose body this thread is in, if any.
+GANTRY_DETAIL_LOCAL inline constinit thread_local replay_sink* innermost_step = nullptr;
+
+class replay_sink : launch_sink {
+ public:
+  GANTRY_DETAIL_LOCAL replay_sink() : launch_sink{take, give_way} {}
+
+  /// False if the body must run on `on` itself. Otherwise `end` must follow, on this thread.
+  GANTRY_DETAIL_LOCAL bool begin(stream on, std::source_location where) {
+    CUstream handle = stream_access::handle(on);
+    // Work on any blocking stream orders itself with the legacy one, and no watch would see it.
+    const bool is_legacy = reinterpret_cast<std::uintptr_t>(handle) <= legacy_handle;
+    if (is_legacy || stream_access::any_sink(on) != nullptr || debugging()) return false;
+    if (!thread_.replace({}, pthread_self())) return false;
+    graphs_ = graphs_for(handle, contexts_);
+    if (graphs_ == nullptr) {
+      thread_.store({});
+      return false;
+    }
+    stream_ = handle;
+    where_ = where;
+    position_ = part_ = 0;
+    outer_ = std::exchange(innermost_step, this);
+    held_launches_hook = release_all;
+    return true;
+  }
+
+  stream body_stream() {
+    return stream_access::make(reinterpret_cast<std::uintptr_t>(stream_), this);
+  }
+
+  GANTRY_DETAIL_LOCAL status end() {
+    end_part();
+    innermost_step = outer_;
+    if (outer_ == nullptr) held_launches_hook = nullptr;
+    if (position_ > longest_) longest_ = position_;
+    status outcome = std::move(failure_);
+    if (has_lost_event() && outcome.ok()) outcome = refuse_lost_event(where_);
+    thread_.store({});
+    return outcome;
+  }
+
+  replay_counts counts;
+
+ private:
+  GANTRY_DETAIL_LOCAL static status take(launch_sink& sink, const kernel_call& made) {
+    auto& self = static_cast<replay_sink&>(sink);
+    // Another thread's launch is to the watch like any other work on the stream.
+    return self.is_own_thread() ? self.take_own(made) : self.launch_plainly(made);
+  }
+
+  GANTRY_DETAIL_LOCAL static void give_way(launch_sink& sink, bool escapes) {
+    auto& self = static_cast<replay_sink&>(sink);
+    if (!self.is_own_thread()) return;
+    self.end_part();
+    if (escapes) self.stay_plain();
+  }
+
+  GANTRY_DETAIL_LOCAL static void release_all() {
+    for (replay_sink* step = innermost_step; step != nullptr; step = step->outer_) step->end_part();
+  }
+
+  bool is_own_thread() const { return pthread_equal(thread_.load(), pthread_self()) != 0; }
+
+  /// Also in later steps, since whoever has the handle may keep it.
+  void stay_plain() {
+    if (position_ < plain_from_) plain_from_ = position_;
+  }
+
+  GANTRY_DETAIL_LOCAL replay_site site() {
+    return {driver(), graph_driver(), stream_, graphs_->spare, counts};
+  }
+
+  GANTRY_DETAIL_LOCAL status launch_plainly(const kernel_call& made) const {
+    return submit(made, stream::adopt(stream_));
+  }
+
+  /// A step is expected to end where the longest did, so the launches are released there, and
+  /// whatever follows the last one finds the stream as it would be. The first step is all plain.
+  bool may_hold() const { return position_ < longest_ && position_ < plain_from_; }
+
+  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT status take_own(const kernel_call& made) {
+    const replay_site at = site();
+    CUcontext current = nullptr;
+    const bool is_current =
+        !at.cuda.current_context(&current).failed() && current == graphs_->context;
+    // A per-thread stream follows the current device, which the body may have changed.
+    const bool has_moved = !is_current && is_default_stream(stream_);
+    if (has_moved || (held_.is_open() && !stream_watch::is_undisturbed(at))) end_part();
+    if (!failure_.ok()) return failure_;
+
+    if (!has_moved && may_hold() && part_length_++ == 0 &&
+        !graphs_->part(part_).is_always_short()) {
+      held_.open(*graphs_, at);
+    }
+    status outcome = held_.is_open() ? held_.add(made, at, is_current) : launch_plainly(made);
+    ++position_;
+    if (!may_hold()) end_part();
+    return outcome;
+  }
+
+  GANTRY_DETAIL_LOCAL void end_part() {
+    if (part_length_ == 0) return;
+    graph_cache& cache = graphs_->part(part_++);
+    cache.note_length(std::exchange(part_length_, 0));
+    if (!held_.is_open()) return;
+    bool has_caught = false;
+    failure_ = held_.close(cache, site(), where_, has_caught);
+    if (has_caught && failure_.ok()) stay_plain();
+    has_watched_ = true;
+  }
+
+  /// A capture does not show that an event was recorded. Only the event's use does, by failing.
+  GANTRY_DETAIL_LOCAL bool has_lost_event() {
+    if (!has_watched_) return false;
+    held_.log.read(graph_driver());
+    return std::exchange(held_.log.has_lost_event, false);
+  }
+
+  std::list<context_graphs> contexts_;
+  std::size_t plain_from_ = SIZE_MAX;  ///< the first launch of a body that is never held back
+  std::size_t longest_ = 0;            ///< launches in a step
+  bool has_watched_ = false;
+  atomic<pthread_t> thread_;  ///< the one that is in a step
+
+  // Of the current step.
+  context_graphs* graphs_ = nullptr;
+  CUstream stream_ = nullptr;
+  std::source_location where_;
+  replay_sink* outer_ = nullptr;
+  std::size_t position_ = 0;  ///< launches so far
+  std::size_t part_ = 0;
+  std::size_t part_length_ = 0;
+  held_part held_;
+  status failure_;  ///< once there is one, every launch returns it
+};
+
+/// Ends its step however the body ends, so that launches which succeeded do run.
+class step_scope {
+ public:
+  GANTRY_DETAIL_LOCAL step_scope(replay_sink* sink, stream on, std::source_location where)
+      : sink_(sink != nullptr && sink->begin(on, where) ? sink : nullptr),
+        stream_(sink_ != nullptr ? sink_->body_stream() : on) {}
+  step_scope(const step_scope&) = delete;
+  step_scope& operator=(const step_scope&) = delete;
+  GANTRY_DETAIL_LOCAL ~step_scope() { static_cast<void>(end()); }
+
+  stream body_stream() const { return stream_; }
+  GANTRY_DETAIL_LOCAL status end() {
+    return sink_ != nullptr ? std::exchange(sink_, nullptr)->end() : status();
+  }
+
+ private:
+  replay_sink* sink_;
+  stream stream_;
+};
+
+}  // namespace detail
+GANTRY_DETAIL_END

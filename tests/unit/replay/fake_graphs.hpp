@@ -1,0 +1,189 @@
+// The stand-in driver, with captures and graphs. Its kernels take one int, and running one adds
+// that to a log.
+#pragma once
+
+#include <gantry/replay.hpp>
+
+#include "support/fake_loader.hpp"
+
+namespace gantry_test {
+
+struct fake_node {
+  int value = 0;
+  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_KERNEL;
+  const void* source = nullptr;  ///< of a copy
+};
+
+struct fake_graph {
+  std::deque<fake_node> nodes;
+  const fake_graph* original = nullptr;  ///< of an executable one
+  CUgraphNode last = nullptr;
+  bool is_invalid = false;
+};
+
+class fake_graphs : public fake_loader {
+ public:
+  gantry::detail::graph_table graph_table{nullptr};
+  std::vector<int> ran;
+  std::list<fake_graph> graphs;  ///< executable ones too
+  std::map<CUstream, fake_graph*> captures;
+  int own_streams = 0;
+  std::string log;
+
+  fake_graphs() {
+    connect<&fake_graphs::launch_kernel>(table.launch);
+    connect<&fake_graphs::is_capturing>(table.stream_capture);
+    connect<&fake_graphs::create_stream>(graph_table.create_stream);
+    connect<&fake_graphs::destroy_stream>(graph_table.destroy_stream);
+    connect<&fake_graphs::begin_capture>(graph_table.begin_capture);
+    connect<&fake_graphs::end_capture>(graph_table.end_capture);
+    connect<&fake_graphs::capture_info>(graph_table.capture_info);
+    connect<&fake_graphs::instantiate>(graph_table.instantiate);
+    connect<&fake_graphs::launch_graph>(graph_table.launch);
+    connect<&fake_graphs::destroy>(graph_table.destroy_graph);
+    connect<&fake_graphs::destroy>(graph_table.destroy_executable);
+    connect<&fake_graphs::create_graph>(graph_table.create_graph);
+    connect<&fake_graphs::capture_into>(graph_table.capture_into);
+    connect<&fake_graphs::log_position>(graph_table.log_position);
+    connect<&fake_graphs::read_log>(graph_table.read_log);
+    route<set_node>(graph_table.set_node);
+    route<update_all>(graph_table.update_all);
+    route<list_nodes>(graph_table.nodes);
+    route<node_type>(graph_table.node_type);
+    route<copy_of_node>(graph_table.copy_of_node);
+    route<update_node>(graph_table.update_node);
+    gantry::detail::active_graphs.store(&graph_table);
+  }
+  fake_graphs(const fake_graphs&) = delete;
+  fake_graphs& operator=(const fake_graphs&) = delete;
+  ~fake_graphs() { gantry::detail::active_graphs.store(nullptr); }
+
+  /// Work of any kind, as CUDA's own calls put it on a stream.
+  void enqueue(CUstream on, const fake_node& work) {
+    const auto capture = captures.find(on);
+    if (capture == captures.end()) return ran.push_back(work.value);
+    capture->second->last =
+        reinterpret_cast<CUgraphNode>(&capture->second->nodes.emplace_back(work));
+  }
+
+ private:
+  template <auto Member, class... Args>
+  static int call(fake_driver& gpu, Args... args) {
+    return (static_cast<fake_graphs&>(gpu).*Member)(args...);
+  }
+  template <auto Member, class... Args>
+  static void connect(gantry::detail::cuda_entry<CUresult(Args...)>& entry) {
+    route<call<Member, Args...>>(entry);
+  }
+
+  template <class Handle>
+  static fake_graph& graph_of(Handle handle) {
+    return *reinterpret_cast<fake_graph*>(handle);
+  }
+
+  int launch_kernel(const CUlaunchConfig* config, CUfunction function, void** parameters, void**) {
+    const int code = launch(config, function, parameters, nullptr);
+    if (code == 0) enqueue(config->hStream, {*static_cast<int*>(parameters[0])});
+    return code;
+  }
+  int is_capturing(CUstream on, CUstreamCaptureStatus* out) const {
+    const auto found = captures.find(on);
+    *out = found == captures.end()     ? CU_STREAM_CAPTURE_STATUS_NONE
+           : found->second->is_invalid ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                       : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+    return 0;
+  }
+  int create_stream(CUstream* out, unsigned) {
+    *out = stream(current()->ordinal);
+    ++own_streams;
+    return 0;
+  }
+  int destroy_stream(CUstream) { return --own_streams, 0; }
+  int begin_capture(CUstream on, CUstreamCaptureMode) {
+    if (captures.contains(on)) return CUDA_ERROR_ILLEGAL_STATE;
+    captures[on] = &graphs.emplace_back();
+    return 0;
+  }
+  int create_graph(CUgraph* out, unsigned) {
+    *out = reinterpret_cast<CUgraph>(&graphs.emplace_back());
+    return 0;
+  }
+  int capture_into(CUstream on, CUgraph graph, const CUgraphNode*, const CUgraphEdgeData*,
+                   std::size_t, CUstreamCaptureMode) {
+    return captures.emplace(on, &graph_of(graph)).second ? 0 : CUDA_ERROR_ILLEGAL_STATE;
+  }
+  int end_capture(CUstream on, CUgraph* out) {
+    fake_graph* made = captures.extract(on).mapped();
+    *out = made->is_invalid ? nullptr : reinterpret_cast<CUgraph>(made);
+    if (*out != nullptr) return 0;
+    destroy(made);
+    return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+  }
+  int capture_info(CUstream on, CUstreamCaptureStatus* state, cuuint64_t*, CUgraph*,
+                   const CUgraphNode** last, const CUgraphEdgeData**, std::size_t* number) {
+    const fake_graph& graph = *captures.at(on);
+    if (last != nullptr) *last = &graph.last;
+    *number = graph.nodes.empty() ? 0 : 1;
+    return is_capturing(on, state);
+  }
+  static int list_nodes(fake_driver&, CUgraph graph, CUgraphNode* out, std::size_t* number) {
+    *number = graph_of(graph).nodes.size();
+    for (std::size_t i = 0; out != nullptr && i < *number; ++i) {
+      out[i] = reinterpret_cast<CUgraphNode>(&graph_of(graph).nodes[i]);
+    }
+    return 0;
+  }
+  static int node_type(fake_driver&, CUgraphNode node, CUgraphNodeType* out) {
+    *out = reinterpret_cast<fake_node*>(node)->type;
+    return 0;
+  }
+  static int copy_of_node(fake_driver&, CUgraphNode node, CUDA_MEMCPY3D* out) {
+    out->srcMemoryType = CU_MEMORYTYPE_HOST;
+    out->srcHost = reinterpret_cast<fake_node*>(node)->source;
+    out->dstMemoryType = CU_MEMORYTYPE_ARRAY;
+    return 0;
+  }
+  int instantiate(CUgraphExec* out, CUgraph graph, unsigned long long) {
+    graphs.push_back({graph_of(graph).nodes, &graph_of(graph)});
+    *out = reinterpret_cast<CUgraphExec>(&graphs.back());
+    return 0;
+  }
+  static int update_node(fake_driver&, CUgraphExec handle, CUgraphNode node,
+                         const CUDA_KERNEL_NODE_PARAMS* given) {
+    fake_graph& graph = graph_of(handle);
+    for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+      if (&graph.original->nodes[i] != reinterpret_cast<fake_node*>(node)) continue;
+      graph.nodes[i].value = *static_cast<int*>(given->kernelParams[0]);
+      return 0;
+    }
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  static int set_node(fake_driver&, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* given) {
+    reinterpret_cast<fake_node*>(node)->value = *static_cast<int*>(given->kernelParams[0]);
+    return 0;
+  }
+  static int update_all(fake_driver&, CUgraphExec handle, CUgraph graph,
+                        CUgraphExecUpdateResultInfo*) {
+    graph_of(handle).nodes = graph_of(graph).nodes;
+    return 0;
+  }
+  int log_position(unsigned* out, unsigned) const {
+    *out = static_cast<unsigned>(log.size());
+    return 0;
+  }
+  int read_log(unsigned* from, char* out, std::size_t* size, unsigned) const {
+    *size = log.copy(out, *size, *from);
+    return log_position(from, 0);
+  }
+  int launch_graph(CUgraphExec graph, CUstream on) {
+    if (captures.contains(on)) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    for (const fake_node& each : graph_of(graph).nodes) ran.push_back(each.value);
+    return 0;
+  }
+  int destroy(void* handle) {
+    const auto is_it = [&](const fake_graph& each) { return &each == handle; };
+    return graphs.remove_if(is_it) == 1 ? 0 : CUDA_ERROR_INVALID_VALUE;
+  }
+};
+
+}  // namespace gantry_test
