@@ -111,17 +111,39 @@ TEST_CASE_FIXTURE(dry_run, "errors") {
   const auto numbered_from = [](int number, std::initializer_list<errc> codes) {
     for (const errc code : codes) CHECK(static_cast<int>(code) == number++);
   };
-  numbered_from(
-      0, {errc::ok, errc::invalid_grid, errc::invalid_block, errc::invalid_shared_memory,
-          errc::invalid_cluster, errc::invalid_value, errc::null_pointer, errc::invalid_pointer,
-          errc::wrong_device, errc::misaligned, errc::buffer_too_small, errc::shape_mismatch,
-          errc::invalid_kernel, errc::unsupported, errc::no_driver, errc::earlier_fault,
-          errc::cuda_failure, errc::callee_threw, errc::earlier_error});
+  numbered_from(0, {errc::ok,
+                    errc::invalid_grid,
+                    errc::invalid_block,
+                    errc::invalid_shared_memory,
+                    errc::invalid_cluster,
+                    errc::invalid_value,
+                    errc::null_pointer,
+                    errc::invalid_pointer,
+                    errc::wrong_device,
+                    errc::misaligned,
+                    errc::buffer_too_small,
+                    errc::shape_mismatch,
+                    errc::invalid_kernel,
+                    errc::unsupported,
+                    errc::no_driver,
+                    errc::earlier_fault,
+                    errc::cuda_failure,
+                    errc::callee_threw,
+                    errc::earlier_error,
+                    errc::kernel_fault});
   numbered_from(20, {errc::unreadable_file, errc::invalid_file, errc::name_not_found,
                      errc::ambiguous_name, errc::signature_mismatch, errc::wrong_architecture,
-                     errc::unreadable_code, errc::insufficient_evidence});
+                     errc::unreadable_code, errc::insufficient_evidence, errc::wrong_stream});
   numbered_from(30, {errc::foreign_work});
   numbered_from(40, {errc::wrong_dtype, errc::read_only});
+}
+
+TEST_CASE_FIXTURE(dry_run, "debugging") {
+  gantry::set_debug("marks,sync,pointers,streams,log");
+  CHECK(gantry::try_set_debug("").ok());
+  gantry::synchronize(on);
+  CHECK(gantry::try_synchronize(on).ok());
+  CHECK(gantry::explain(cudaErrorInvalidValue).starts_with("gantry: "));
 }
 
 TEST_CASE_FIXTURE(dry_run, "modules and Triton entries") {
@@ -136,7 +158,8 @@ TEST_CASE_FIXTURE(dry_run, "modules and Triton entries") {
 
   const gantry::triton::parameter source = {"*fp16", "src", 16, gantry::triton::tensor_format{}};
   const gantry::triton::description kernel = {"negate", {source}, {gantry::triton::scratch{}}};
-  const gantry::triton::specialisation unsealed = {kernel, "", 0};
+  const gantry::triton::specialisation unsealed = {
+      .kernel = kernel, .cubin = "", .seal = 0, .version = "3.6.0"};
   CHECK_THROWS_AS(gantry::triton::bind<negate>({unsealed}), gantry::error);
 }
 

@@ -18,7 +18,7 @@ NOT_CODE = re.compile(
 )
 PRIVATE = re.compile(r"(^|::)(detail(::|_|$)|GANTRY_DETAIL_|_)")
 # These take long to build or need a dependency, so only their own tests and examples use them.
-COSTLY = re.compile(r"_gemm|::python::|::dlpack::|^gantry_add_")
+COSTLY = re.compile(r"_gemm|python|dlpack|onnxruntime|^gantry_add_", re.IGNORECASE)
 
 # A word, a mark, or what stood in a pair of brackets, with the opening one first.
 Item = str | list["Item"]
@@ -55,7 +55,8 @@ def declarations(body: list[Item]) -> Iterator[tuple[list[str], list[Item]]]:
     head: list[Item] = []
     for item in body[1:]:
         is_label = item == ":" and head[-1] in ("public", "protected", "private")
-        if item == ";" or is_label or is_group(item, "{"):
+        is_body = is_group(item, "{") and head.count("<") <= head.count(">")
+        if item == ";" or is_label or is_body:
             yield outline(head), item if isinstance(item, list) else []
             head = []
         else:
