@@ -59,9 +59,7 @@ nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
 [[noreturn]] GANTRY_DETAIL_COLD inline void refuse_launch(const status& failed,
                                                           const function& called) {
   if (is_sticky(failed.cuda_code())) throw refusal(failed);
-  const failure& why = status_access::of(failed);
-  throw refusal(
-      fail(why.code, {called.name, {}, why.argument, why.parameter}, {why.reason}, why.cuda_code));
+  throw refusal(restated(failed, {}, called.name));
 }
 
 template <class Launcher, class Parameters = typename Launcher::detail_parameters,

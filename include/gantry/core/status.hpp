@@ -145,5 +145,13 @@ GANTRY_DETAIL_COLD inline status fail(errc code, const subject& about, pieces re
   return owner;
 }
 
+/// The same failure at another line, and under another kernel's name if one is given.
+GANTRY_DETAIL_COLD inline status restated(const status& failed, std::source_location where,
+                                          std::string_view kernel = {}, pieces more = {}) {
+  const failure& why = status_access::of(failed);
+  const subject about = {kernel.empty() ? why.kernel : kernel, where, why.argument, why.parameter};
+  return fail(why.code, about, {why.reason, text(more)}, why.cuda_code);
+}
+
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -73,14 +73,6 @@ inline status check_sizes(const call& made, const gemm_problem& problem) {
   return refuse(made, errc::unsupported, {"this kernel cannot run with k = 0"});
 }
 
-GANTRY_DETAIL_COLD inline status refuse_misaligned(const call& made, int index,
-                                                   std::uintptr_t address,
-                                                   std::uintptr_t alignment) {
-  return refuse_argument(made, index, errc::misaligned,
-                         {"is at ", address_text(address), ", but must be aligned to ", alignment,
-                          " bytes; the remainder is ", address % alignment});
-}
-
 inline status check_stride(const call& made, int index, const gemm_operand& operand,
                            const char* what, std::int64_t stride, std::int64_t extent) {
   if (extent <= 1 && !operand.has_tensor_map) return {};

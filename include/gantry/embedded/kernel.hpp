@@ -13,13 +13,6 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Reports, at this call, why the binding that all calls share has failed.
-GANTRY_DETAIL_COLD inline status failed_at(const status& failed, std::source_location where) {
-  const failure& why = status_access::of(failed);
-  return fail(why.code, {why.kernel, where, why.argument, why.parameter}, {why.reason},
-              why.cuda_code);
-}
-
 /// Made at first use and never destroyed, so that static constructors and destructors may launch.
 template <class Code>
 GANTRY_DETAIL_LOCAL const result<kernel_module>& embedded_module() {
@@ -67,7 +60,7 @@ class kernel
   GANTRY_DETAIL_LOCAL result<launcher<Other>> try_as(
       std::source_location where = std::source_location::current()) const {
     const result<kernel_module>& module = detail::embedded_module<Code>();
-    if (!module.ok()) return detail::failed_at(module, where);
+    if (!module.ok()) return detail::restated(module, where);
     return gantry::try_bind<Other>(module.value(), Code::symbols[Index], evidence_level::sizes,
                                    where);
   }
@@ -81,7 +74,7 @@ class kernel
     const detail::signature_description& signature = detail::description_of<Signature>;
     static const auto* const kept = new auto(
         detail::bind_embedded(detail::embedded_module<Code>(), Code::symbols[Index], signature));
-    if (!kept->ok()) return detail::failed_at(*kept, where);
+    if (!kept->ok()) return detail::restated(*kept, where);
     const detail::bound_kernel& bound = *kept->value();
     const detail::call made = detail::make_call<Signature>(bound, arguments, where);
     return detail::submit({made, data_of(shape), arguments, &bound}, on);

@@ -37,7 +37,7 @@ class triton_kernel : public detail::call_operators<triton_kernel<Signature, Cod
                                  std::source_location where) const {
     // Never destroyed, so that static destructors may launch.
     static const auto* const kept = new auto(try_as(std::source_location()));
-    if (!kept->ok()) return detail::failed_at(*kept, where);
+    if (!kept->ok()) return detail::restated(*kept, where);
     const auto indices = std::make_integer_sequence<int, detail::parameters_of<Signature>::size>();
     const int device = detail::plain_device<Signature>(arguments, indices);
     return detail::run_usually(kept->value().detail_set(), on, programs, arguments, device, where);

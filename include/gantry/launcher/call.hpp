@@ -28,6 +28,7 @@ struct call {
   /// The device on which the arguments are already known to be right; see shortcut.hpp.
   int plain_on = not_plain;
 
+  std::string name() const { return target.name(target); }
   const buffer_argument& buffer(int index) const {
     return *static_cast<const buffer_argument*>(arguments[index]);
   }
@@ -40,22 +41,30 @@ struct call {
 };
 
 GANTRY_DETAIL_COLD inline status refuse(const call& made, errc code, pieces reason) {
-  return fail(code, {made.target.name(made.target), made.where}, reason);
+  return fail(code, {made.name(), made.where}, reason);
 }
 
 /// The reason continues "argument 2 'dst' ". `index` counts from 0.
 GANTRY_DETAIL_COLD inline status refuse_argument(const call& made, int index, errc code,
                                                  pieces reason) {
   const std::string_view parameter = made.signature.parameters[index].name;
-  return fail(code, {made.target.name(made.target), made.where, index + 1, parameter}, reason);
+  return fail(code, {made.name(), made.where, index + 1, parameter}, reason);
 }
 
 GANTRY_DETAIL_COLD inline status cuda_failure(const call& made, cuda_result failed) {
-  return cuda_failure({made.target.name(made.target), made.where}, failed);
+  return cuda_failure({made.name(), made.where}, failed);
 }
 
 GANTRY_DETAIL_COLD inline std::string address_text(std::uintptr_t address) {
   return text({reinterpret_cast<const void*>(address)});
+}
+
+GANTRY_DETAIL_COLD inline status refuse_misaligned(const call& made, int index,
+                                                   std::uintptr_t address,
+                                                   std::uintptr_t alignment) {
+  return refuse_argument(made, index, errc::misaligned,
+                         {"is at ", address_text(address), ", but must be aligned to ", alignment,
+                          " bytes; the remainder is ", address % alignment});
 }
 
 /// A size for a message, which does not pass a saturated one off as exact.

@@ -19,11 +19,8 @@ GANTRY_DETAIL_COLD inline status refuse_null(const call& made, int index) {
 }
 
 GANTRY_DETAIL_COLD inline status refuse_alignment(const call& made, int index) {
-  const std::uintptr_t address = made.buffer(index).address;
-  const std::uint32_t alignment = made.signature.parameters[index].alignment;
-  return refuse_argument(made, index, errc::misaligned,
-                         {"is at ", address_text(address), ", but must be aligned to ", alignment,
-                          " bytes; the remainder is ", address % alignment});
+  return refuse_misaligned(made, index, made.buffer(index).address,
+                           made.signature.parameters[index].alignment);
 }
 
 GANTRY_DETAIL_COLD inline status refuse_index32(const call& made, int index, std::int64_t used) {

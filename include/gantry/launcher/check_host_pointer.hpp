@@ -24,9 +24,8 @@ GANTRY_DETAIL_COLD inline status refuse_host_pointer(const call& made, int index
                            {"is ", address_text(given.address),
                             ", which is device memory, but the function uses it on the host"});
   }
-  return refuse_argument(made, index, errc::misaligned,
-                         {"is at ", address_text(given.address), ", but must be aligned to ",
-                          made.signature.parameters[index].type->pointee->alignment, " bytes"});
+  return refuse_misaligned(made, index, given.address,
+                           made.signature.parameters[index].type->pointee->alignment);
 }
 
 }  // namespace detail

@@ -10,8 +10,7 @@ namespace detail {
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status callee_failure(const call& made, errc code,
                                                                     pieces reason,
                                                                     cudaError_t cuda_code) {
-  return with_fault_report(
-      fail(code, {made.target.name(made.target), made.where}, reason, cuda_code));
+  return with_fault_report(fail(code, {made.name(), made.where}, reason, cuda_code));
 }
 
 /// What a call did, as far as the status is concerned.

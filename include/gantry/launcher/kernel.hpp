@@ -58,7 +58,7 @@ GANTRY_DETAIL_COLD inline status load_failure(const call& made, const device_fac
                                               cuda_result failed) {
   if (failed.code != cudaErrorNoKernelImageForDevice) return cuda_failure(made, failed);
   return fail(
-      errc::invalid_kernel, {made.target.name(made.target), made.where},
+      errc::invalid_kernel, {made.name(), made.where},
       {"has no code for device ", device.ordinal, "; build it for sm_", device.architecture()},
       failed.code);
 }

@@ -11,7 +11,7 @@ GANTRY_DETAIL_BEGIN
 class recorded_launch {
  public:
   explicit recorded_launch(const detail::kernel_call& made)
-      : kernel_(made.target.name(made.target)),
+      : kernel_(made.name()),
         config_(made.config),
         signature_(&made.signature),
         owner_(made.owner) {

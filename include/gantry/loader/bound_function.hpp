@@ -34,7 +34,7 @@ status bind_function(bound_function& bound, evidence_level minimum, std::source_
 /// The export's own words, with the caller's name for the argument and the caller's line.
 GANTRY_DETAIL_COLD inline status relay_failure(const host_call& made, const export_outcome& kept) {
   const bool has_argument = kept.argument > 0 && kept.argument <= made.signature.parameter_count;
-  const std::string name = made.target.name(made.target);
+  const std::string name = made.name();
   subject about = {name, made.where};
   if (has_argument) about.argument = kept.argument;
   if (has_argument) about.parameter = made.signature.parameters[kept.argument - 1].name;

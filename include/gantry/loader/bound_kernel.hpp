@@ -27,11 +27,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status locate_bound(const kernel& 
   entry_match match;
   const status found =
       find_on_device(module, {.name = name, .signature = bound.signature}, device, match);
-  if (!found.ok()) {
-    const failure& why = status_access::of(found);
-    return fail(why.code, {about.kernel, about.where, why.argument, why.parameter}, {why.reason},
-                why.cuda_code);
-  }
+  if (!found.ok()) return restated(found, about.where, about.kernel);
 
   compiled_entry loaded;
   loaded.symbol = match.entry.symbol;

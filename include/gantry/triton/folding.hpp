@@ -101,10 +101,9 @@ GANTRY_DETAIL_LOCAL inline status match_signature(const signature_description& s
 
   status compared = verify(signature, whole, label, about, evidence);
   if (compared.ok() || missing <= folds) return compared;
-  const failure& why = status_access::of(compared);
-  return fail(why.code, {about.kernel, about.where, why.argument, why.parameter},
-              {why.reason, "\n  Triton drops constexpr arguments, None, and integers that were 1; ",
-               "leave those out, or declare them gantry::triton::folded<>"});
+  return restated(compared, about.where, about.kernel,
+                  {"\n  Triton drops constexpr arguments, None, and integers that were 1; ",
+                   "leave those out, or declare them gantry::triton::folded<>"});
 }
 
 }  // namespace detail

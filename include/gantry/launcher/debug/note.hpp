@@ -81,7 +81,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline void take_note(const watched_work&
   const char* symbol = nullptr;
   if (!note.is_kernel || driver().kernel_name(&symbol, work.handle).failed()) symbol = "";
   note.packed.clear();
-  pack(note, made.target.name(made.target));
+  pack(note, made.name());
   pack(note, is_foreign ? foreign_caller.file : made.where.file_name());
   pack(note, made.target.origin != nullptr ? made.target.origin(made.target) : "");
   pack(note, std::string_view(symbol).substr(0, 200));  // Enough to tell it by.

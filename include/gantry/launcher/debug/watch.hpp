@@ -62,7 +62,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status watch(const watched_work& w
   status outcome = between_marks(work, number, enqueuer(&audited));
   if (!outcome.ok() || (modes & sync_mode) == 0 || state_of(work.stream).is_captured)
     return outcome;
-  return wait_for(work.stream, {work.made.target.name(work.made.target), work.made.where});
+  return wait_for(work.stream, {work.made.name(), work.made.where});
 }
 
 #endif
