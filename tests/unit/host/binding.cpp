@@ -5,6 +5,7 @@
 #include "ops.hpp"
 #include "support/fake_driver.hpp"
 #include "support/outcome.hpp"
+#include "support/printed.hpp"
 
 namespace binding_tests {
 
@@ -21,6 +22,16 @@ void for_each_build(Body body) {
 
 template <class X, class With = ops::options, class Result = std::int64_t>
 using affine = signature<scalar<"x", X>, scalar<"with", With>, returns<Result>>;
+
+TEST_CASE_FIXTURE(fake_driver, "the debugging modes give a library's hash and compiler") {
+  set_debug("log");
+  for_each_build([&](const shared_library& library) {
+    const auto call = bind<affine<int>>(library, "affine_op");
+    check_says(standard_error_of([&] { CHECK(call(stream(), 2, {3, 4}) == 10); }),
+               {"affine_op (binding.cpp:", ".so', cksum ", "GCC (", "argument 1 'x' = 2;"});
+  });
+  set_debug("");
+}
 
 TEST_CASE("B1, B3: another size, kind or element type is refused") {
   for_each_build([](const shared_library& library) {

@@ -3,6 +3,7 @@
 
 #include "support.hpp"
 #include "support/fake_loader.hpp"
+#include "support/printed.hpp"
 
 namespace gantry_test {
 namespace {
@@ -138,6 +139,17 @@ TEST_CASE_FIXTURE(triton_driver,
   table.allocate_device.function = [](auto...) { return CUDA_ERROR_OUT_OF_MEMORY; };
   check_refused(kernel.try_call(first, 9000, data, data, 4, 16), errc::cuda_failure, "cuMemAlloc");
   CHECK(count("cuEventCreate") - count("cuEventDestroy_v2") == 3);
+}
+
+TEST_CASE_FIXTURE(triton_driver, "the debugging modes see the usual launch, and its compilers") {
+  expect("strided", {8, 8, 4, 4, 8, 8});
+  float* data = allocate(64);
+  const auto strided = gantry::triton::load<kernels::unit_source>(fixture("3.6.0/strided"));
+  strided(stream(), 1, data, data, 1, 3, 9);
+  gantry::set_debug("log");
+  const std::string printed = standard_error_of([&] { strided(stream(), 1, data, data, 1, 3, 7); });
+  gantry::set_debug("");
+  check_says(printed, {"strided.cubin', cksum ", "built by Triton 3.6.0 and CUDA 1", "= 7\n"});
 }
 
 TEST_CASE_FIXTURE(triton_driver,
