@@ -1,34 +1,41 @@
 # What gantry assumes of CUDA, against the toolkit's own headers. The lists are read from the
-# sources, so a new entry of the table is checked, and a new toolkit is heard, with no edit here.
-set(table_file "${PROJECT_SOURCE_DIR}/include/gantry/driver/table.hpp")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${table_file}")
+# sources, so a new entry of a table is checked, and a new toolkit is heard, with no edit here.
 find_path(toolkit cudaTypedefs.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE REQUIRED)
-file(READ "${table_file}" table)
 file(READ "${toolkit}/cuda.h" reference)
 file(READ "${toolkit}/cudaTypedefs.h" typedefs)
 # What follows this line is for the driver's own build.
 string(FIND "${typedefs}" "#if defined(__CUDA_API_VERSION_INTERNAL)" end)
 string(SUBSTRING "${typedefs}" 0 ${end} typedefs)
 
-set(entry_pattern "([a-z_0-9]+){[ \n]*library,[ \n]*\"(cu[A-Za-z0-9]+)(_v[0-9])?\"")
-string(REGEX MATCHALL "${entry_pattern}" found "${table}")
-string(REGEX MATCHALL "\"cu[A-Z]" symbols "${table}")
-list(LENGTH symbols symbol_count)
-set(entries "")
-set(declared "")
-foreach(entry IN LISTS found)
-  string(REGEX MATCH "${entry_pattern}" entry "${entry}")
-  set(function ${CMAKE_MATCH_2})
-  set(names "${CMAKE_MATCH_1}, ${function}${CMAKE_MATCH_3}")
-  string(APPEND entries " X(${names})")
-  string(REGEX MATCHALL "PFN_${function}_v[0-9]+\\)" releases "${typedefs}")
-  list(TRANSFORM releases REPLACE "^(.*_v([0-9]+)).$" "release<\\1>{\\2}")
-  list(JOIN releases ", " releases)
-  string(FIND "${reference}" "CUDAAPI ${function}" at)
-  if(at GREATER 0)
-    string(APPEND declared " X(${names}, ${releases})")
-  endif()
-endforeach()
+# Sets `entries`, `symbol_count`, and `declared` to the entries that this toolkit knows.
+function(read_table folder)
+  set(header "${PROJECT_SOURCE_DIR}/include/gantry/${folder}/table.hpp")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+  file(READ "${header}" table)
+  set(pattern "([a-z_0-9]+){[ \n]*library,[ \n]*\"(cu[A-Za-z0-9]+)(_v[0-9])?\"")
+  string(REGEX MATCHALL "${pattern}" found "${table}")
+  string(REGEX MATCHALL "\"cu[A-Z]" symbols "${table}")
+  list(LENGTH symbols symbol_count)
+  set(entries "")
+  set(declared "")
+  foreach(entry IN LISTS found)
+    string(REGEX MATCH "${pattern}" entry "${entry}")
+    set(function ${CMAKE_MATCH_2})
+    set(names "${CMAKE_MATCH_1}, ${function}${CMAKE_MATCH_3}")
+    string(APPEND entries " X(${names})")
+    string(REGEX MATCHALL "PFN_${function}_v[0-9]+\\)" releases "${typedefs}")
+    list(TRANSFORM releases REPLACE "^(.*_v([0-9]+)).$" "release<\\1>{\\2}")
+    list(JOIN releases ", " releases)
+    string(FIND "${reference}" "CUDAAPI ${function}" at)
+    if(at GREATER 0)
+      string(APPEND declared " X(${names}, ${releases})")
+    endif()
+  endforeach()
+  return(PROPAGATE entries declared symbol_count)
+endfunction()
+read_table(replay)
+set(graph_entries "${declared}")
+read_table(driver)
 
 # The reference marks each error that outlives its call with one of these phrases.
 string(REGEX REPLACE "[ \n*;]+" " " reference "${reference}")
@@ -44,6 +51,7 @@ file(CONFIGURE OUTPUT include/driver_entries.hpp @ONLY CONTENT [[
 #define DRIVER_ENTRIES(X) @entries@
 // Those that this toolkit knows: X(member, symbol, each release of the prototype...)
 #define DECLARED_ENTRIES(X) @declared@
+#define DECLARED_GRAPH_ENTRIES(X) @graph_entries@
 #define DRIVER_SYMBOL_COUNT @symbol_count@
 #define LASTING_ERRORS @lasting@
 #define STUB_DRIVER "@stub@"

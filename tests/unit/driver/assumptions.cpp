@@ -4,6 +4,7 @@
 
 #include <gantry/driver/failure.hpp>
 #include <gantry/driver/memory.hpp>
+#include <gantry/replay/table.hpp>
 
 #include "driver_entries.hpp"
 #include "support/skip.hpp"
@@ -18,15 +19,18 @@ struct release {
   int version;
 };
 
-/// CUDA 12 forgot the typedefs of a few functions. A driver for CUDA 12.4 must serve every feature.
+/// A driver for CUDA 12.4 must serve every feature; only the log, which a replay can do without, is
+/// newer. CUDA 12 forgot the typedefs of a few functions.
 template <class Pointer, class... Offered>
-constexpr bool is_offered(release<Offered>... all) {
-  return sizeof...(all) == 0 || ((std::is_same_v<Pointer, Offered> && all.version <= 12040) || ...);
+constexpr bool is_offered(std::string_view symbol, release<Offered>... all) {
+  [[maybe_unused]] const int oldest = symbol.starts_with("cuLogs") ? 12090 : 12040;
+  return sizeof...(all) == 0 ||
+         ((std::is_same_v<Pointer, Offered> && all.version <= oldest) || ...);
 }
 
-#define PIN_TYPE(member, symbol, ...)                                                          \
-  static_assert(std::is_same_v<decltype(driver_table::member)::pointer, decltype(&(symbol))>); \
-  static_assert(is_offered<decltype(driver_table::member)::pointer>(__VA_ARGS__));
+#define PIN_TYPE(member, symbol, ...)                                                   \
+  static_assert(std::is_same_v<decltype(table::member)::pointer, decltype(&(symbol))>); \
+  static_assert(is_offered<decltype(table::member)::pointer>(#symbol __VA_OPT__(, ) __VA_ARGS__));
 
 // Where cuda.h redefines a name, the symbol of that name is obsolete.
 #define SPELLED(symbol) #symbol
@@ -35,14 +39,23 @@ constexpr bool is_offered(release<Offered>... all) {
 // With per-thread default streams, cuda.h renames the calls that take a stream. gantry keeps to the
 // plain ones and passes the per-thread handle, so its table is the same either way.
 #ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
+namespace of_launches {
+using table = driver_table;
 DECLARED_ENTRIES(PIN_TYPE)
 DECLARED_ENTRIES(PIN_SYMBOL)
+}  // namespace of_launches
+
+namespace of_replays {
+using table = graph_table;
+DECLARED_GRAPH_ENTRIES(PIN_TYPE)
+DECLARED_GRAPH_ENTRIES(PIN_SYMBOL)
+}  // namespace of_replays
 #endif
 
 // Files that are built with different toolkits share these, and so does the driver.
 static_assert(sizeof(CUlaunchConfig) == 56 && sizeof(CUlaunchAttribute) == 72);
 static_assert(sizeof(CUtensorMap) == 128 && alignof(CUtensorMap) >= 64);
-static_assert(sizeof(CUmemPoolProps) == 88);
+static_assert(sizeof(CUmemPoolProps) == 88 && sizeof(CUDA_KERNEL_NODE_PARAMS) == 72);
 static_assert(sizeof(CUdeviceptr) == sizeof(allocation::begin));
 static_assert(std::is_same_v<cudaKernel_t, CUkernel> && std::is_same_v<cudaStream_t, CUstream>);
 
