@@ -67,8 +67,9 @@ exit_code inspect(arguments words) {
   const bool is_triton = is_triton_entry(chosen.path);
   gantry::status outcome =
       is_triton ? read_triton(chosen.path, file, triton) : mapping.open(chosen.path);
-  if (outcome.ok() && !is_triton)
+  if (outcome.ok() && !is_triton) {
     outcome = read_compiled(mapping.bytes(), chosen.path, reading::everything, file);
+  }
   if (outcome.ok() && chosen.capability != 0) outcome = check_architecture(file, chosen.capability);
   if (!outcome.ok()) {
     print_line(stderr, outcome.message());

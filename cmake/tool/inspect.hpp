@@ -39,15 +39,17 @@ struct listing {
   /// Describes one entry at a time, since a large library has hundreds of thousands.
   template <class Visitor>
   void for_each_kernel(const compiled_image& image, Visitor visit) const {
-    for (std::size_t i = 0; i < image.entry_count; ++i)
+    for (std::size_t i = 0; i < image.entry_count; ++i) {
       offer(file.entries[image.first_entry + i], visit);
+    }
   }
 
   template <class Visitor>
   void for_each_function(Visitor visit) const {
     for (const compiled_entry& read : file.entries) {
-      if (read.kind == entry_kind::host_function && (with_hidden || !read.hidden))
+      if (read.kind == entry_kind::host_function && (with_hidden || !read.hidden)) {
         offer(read, visit);
+      }
     }
   }
 

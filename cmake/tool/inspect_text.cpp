@@ -92,8 +92,9 @@ void print_text(const listing& selected) {
     selected.for_each_kernel(image, print_under_heading);
   }
   if (!unread.empty()) std::puts("\nonly the driver can read:");
-  for (const auto& [what, count] : unread)
+  for (const auto& [what, count] : unread) {
     print({"  ", what, ": ", count, count == 1 ? " image" : " images"});
+  }
 }
 
 }  // namespace gantry_tool

@@ -88,8 +88,9 @@ constexpr int find_output(const signature_description& signature, std::string_vi
 constexpr std::size_t output_rank(const signature_description& signature, int output) {
   for (int i = 0; i < signature.parameter_count; ++i) {
     const parameter_description& parameter = signature.parameters[i];
-    if (parameter.what == role::out && output-- == 0)
+    if (parameter.what == role::out && output-- == 0) {
       return static_cast<std::size_t>(parameter.rank);
+    }
   }
   return 0;
 }

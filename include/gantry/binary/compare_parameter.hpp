@@ -120,8 +120,9 @@ inline parameter_comparison compare_parameter(const type_description& declared,
   likeness verdict = likeness::unsure;
   if (type.element.empty()) {
     // An unresolved element may hide more pointers, but never fewer.
-    if (element.pointers < type.pointers && element.type->kind != type_kind::opaque)
+    if (element.pointers < type.pointers && element.type->kind != type_kind::opaque) {
       return {difference::type};
+    }
   } else if (element.pointers != type.pointers) {
     return {difference::type};
   } else {

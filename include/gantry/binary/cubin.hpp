@@ -103,8 +103,9 @@ class cubin_reader {
   defect read(compiled_file& file, architecture& target) {
     if (defect found = elf_.open(); !found.empty()) return found;
     const std::uint32_t abi = u8_at(bytes_, 8);
-    if (abi != 7 && abi != 8)
+    if (abi != 7 && abi != 8) {
       return text({"is a cubin of ELF ABI ", abi, "; gantry reads 7 and 8"});
+    }
     const std::uint32_t flags = u32_at(bytes_, 48);
     target.number = (abi == 7 ? flags : flags >> 8) & 0xff;
     if (target.number == 0) return "is corrupt: it names no architecture";
@@ -141,8 +142,9 @@ class cubin_reader {
       }
     } else if (section.type == elf_section::relocations ||
                section.type == elf_section::relocations_with_addends) {
-      if (!are_relocations_sound(section))
+      if (!are_relocations_sound(section)) {
         return "is corrupt: a relocation has no symbol or section";
+      }
     } else if (elf_.is_named(section, ".note.nv.tkinfo")) {
       // Only the assembler's recorded command line tells sm_100f from sm_100.
       if (target.suffix == 0 && contains(contents, text({"-arch sm_", target.number, "f"}))) {

@@ -68,8 +68,9 @@ class elf_file {
     if (bytes_[4] != 2 || bytes_[5] != 1) return "is not a 64-bit little-endian ELF file";
     table_ = u64_at(bytes_, 40);
     if (table_ == 0) return "has no section table";
-    if (u16_at(bytes_, 58) != header_size)
+    if (u16_at(bytes_, 58) != header_size) {
       return "is corrupt: its section headers have a wrong size";
+    }
     if (!fits(bytes_, table_, header_size)) return past_end("its section table");
 
     // Numbers that outgrow the header's 16 bits are kept in section 0.
@@ -171,8 +172,9 @@ class elf_file {
     if (!fits(bytes_, table, count * size)) return past_end("its program header table");
     for (std::uint64_t at = table; at < table + count * size; at += size) {
       const std::uint64_t length = u64_at(bytes_, at + 32);
-      if (length != 0 && !fits(bytes_, u64_at(bytes_, at + 8), length))
+      if (length != 0 && !fits(bytes_, u64_at(bytes_, at + 8), length)) {
         return past_end("a segment");
+      }
     }
     return {};
   }

@@ -43,8 +43,9 @@ class host_reader {
     for (const char c : function) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
     for (slot = hash % records_.size(); records_[slot] != 0; slot = (slot + 1) % records_.size()) {
       std::string_view name;
-      if (defect found = elf_.name_symbol(table, table[records_[slot]], name); !found.empty())
+      if (defect found = elf_.name_symbol(table, table[records_[slot]], name); !found.empty()) {
         return found;
+      }
       if (name.substr(record_format::symbol_prefix().size()) == function) break;
     }
     return {};
@@ -105,8 +106,9 @@ class host_reader {
   defect read_kernels(compiled_file& file) {
     for (std::uint32_t i = 1; i < elf_.section_count(); ++i) {
       const elf_section section = elf_.section(i);
-      if (!elf_.is_named(section, ".nv_fatbin") && !elf_.is_named(section, "__nv_relfatbin"))
+      if (!elf_.is_named(section, ".nv_fatbin") && !elf_.is_named(section, "__nv_relfatbin")) {
         continue;
+      }
       std::string_view rest = elf_.contents(section);
       if (defect found = elf_.spend(rest.size()); !found.empty()) return found;
       for (;;) {

@@ -18,8 +18,9 @@ constexpr name_match match_name(std::string_view wanted, std::string_view name) 
       const bool only_arguments_remain =
           rest.starts_with('<') && consume_part(rest, "::").ends_with('>') && rest.empty();
       if (name == wanted) return is_whole ? name_match::whole : name_match::without_scopes;
-      if (only_arguments_remain)
+      if (only_arguments_remain) {
         return is_whole ? name_match::without_arguments : name_match::without_scopes;
+      }
     }
     consume_part(name, "::");
   }
@@ -102,8 +103,9 @@ class entry_search {
     if (!next.outcome.agrees()) {
       has_overloads_ =
           has_overloads_ || (nearest_.entry != nullptr && nearest_.entry->symbol != read.symbol);
-      if (nearest_.entry == nullptr || next.outcome.position > nearest_.outcome.position)
+      if (nearest_.entry == nullptr || next.outcome.position > nearest_.outcome.position) {
         nearest_ = next;
+      }
       return;
     }
     const int order = best_.entry == nullptr ? -1 : rank(next, best_);

@@ -18,8 +18,9 @@ constexpr std::string_view without_static_prefix(std::string_view symbol) {
 
 /// The 16-bit floating types are classes, so a symbol gives only their names.
 constexpr type_kind kind_of_class(std::string_view name) {
-  if (name == "__half" || name == "cutlass::half_t" || name == "c10::Half")
+  if (name == "__half" || name == "cutlass::half_t" || name == "c10::Half") {
     return type_kind::floating;
+  }
   if (name == "__nv_bfloat16" || name == "cutlass::bfloat16_t" || name == "c10::BFloat16") {
     return type_kind::bfloat;
   }
@@ -61,8 +62,9 @@ class mangled_symbol {
       const node_index pattern =
           tree_[item].form == node_form::expansion ? tree_[item].first : item;
       const std::uint32_t count = printer_.count_of(item, {arguments});
-      if (tree_[item].text == "..." || parameters.size() + count > max_parameter_bytes)
+      if (tree_[item].text == "..." || parameters.size() + count > max_parameter_bytes) {
         return false;
+      }
       for (std::uint32_t i = 0; i < count && !printer_.failed(); ++i) {
         read_type(pattern, {arguments, i}, parameters.emplace_back());
       }

@@ -16,8 +16,9 @@ class mangled_parser : mangled_scanner {
     if (rest_.size() > max_symbol_size || !take("_Z")) return;
     const node_index root = encoding();
     tree_.takes_this = is_member_;
-    if (!failed_ && rest_.empty() && tree_[root].form == node_form::function_name)
+    if (!failed_ && rest_.empty() && tree_[root].form == node_form::function_name) {
       tree_.root = root;
+    }
   }
 
  private:

@@ -47,8 +47,9 @@ class mangled_walker {
   /// Looks through qualifiers.
   node_form form_of(node_index node, context where) {
     node = resolve(node, where);
-    while (tree_[node].form == node_form::qualified && work_.spend(1))
+    while (tree_[node].form == node_form::qualified && work_.spend(1)) {
       node = resolve(tree_[node].first, where);
+    }
     return tree_[node].form;
   }
 

@@ -118,8 +118,9 @@ class mismatch_report {
     if (first != 0) add_row(false, "", "...", "...");
     for (std::size_t i = first; i < end; ++i) {
       std::string right = i == longer ? cell(entry_.result) : "-";
-      if (i < entry_.parameters.size())
+      if (i < entry_.parameters.size()) {
         right = cell(entry_.parameters[i], entry_.parameters[i].name);
+      }
       add_row(i == outcome_.position, i == longer ? "result" : label(i), declared_cell(i, longer),
               right);
     }

@@ -86,8 +86,9 @@ class near_names {
     const std::string_view shorter = is_longer ? wanted_ : name;
     const std::size_t extra = longer.size() - shorter.size();
     // Code generators append numbers, as in "gemm_rcr_0" and "strided_0d1d2c34".
-    if (shorter.size() >= 3 && longer.starts_with(shorter))
+    if (shorter.size() >= 3 && longer.starts_with(shorter)) {
       return extra < 2 ? extra : is_longer ? 2 : 4;
+    }
     const std::size_t allowed = 1 + wanted_.size() / 4;
     if (extra <= allowed) {
       if (const std::size_t edits = edit_distance(name, wanted_); edits <= allowed) return edits;

@@ -63,8 +63,9 @@ class ptx_reader {
       if (tokens_.take(".entry")) return read_kernel(file, target);
       if (tokens_.take("{")) return skip_block();
       if (tokens_.take(";")) return {};
-      if (tokens_.peek() == "}" || tokens_.take().empty())
+      if (tokens_.peek() == "}" || tokens_.take().empty()) {
         return expected("the end of a statement");
+      }
     }
   }
 

@@ -43,8 +43,9 @@ inline defect identify(std::string_view bytes, reading wanted, file_format& form
 inline defect read_contents(std::string_view bytes, reading wanted, compiled_file& file) {
   if (defect found = identify(bytes, wanted, file.format); !found.empty()) return found;
   file.code = bytes;
-  if (file.format == file_format::host)
+  if (file.format == file_format::host) {
     return host_reader(bytes).read(file, wanted == reading::everything);
+  }
   if (file.format == file_format::fatbin) {
     defect found = read_fatbin(bytes, file);
     if (found.empty() && bytes.find_first_not_of('\0') != std::string_view::npos) {

@@ -107,8 +107,9 @@ struct adapter_interface {
         matrix_3x(outputs.ptr_C, outputs.dC, {m, n, batches}, Gemm::kAlignmentC, maps_c);
     operands[gemm_d] =
         matrix_3x(outputs.ptr_D, outputs.dD, {m, n, batches}, Gemm::kAlignmentD, maps_d);
-    if (operands[gemm_c].use != operand_use::unused)
+    if (operands[gemm_c].use != operand_use::unused) {
       operands[gemm_c].use = use_of_source(outputs.thread);
+    }
     read_scalar_pointers(outputs.thread, problem);
     if constexpr (requires { given.scheduler.splits; }) problem.slices = given.scheduler.splits;
     return problem;

@@ -143,8 +143,9 @@ GANTRY_DETAIL_LOCAL status submit_gemm(const gemm_plan& plan, const kernel_call&
   // A replay can hold the launch back only if there is no workspace to clear before it.
   if (plan.workspace_size() != 0) on = stream_access::direct(on);
   admitted_launch ready(driver());
-  if (status outcome = admit(checked, stream_access::handle(on), ready); !outcome.ok())
+  if (status outcome = admit(checked, stream_access::handle(on), ready); !outcome.ok()) {
     return outcome;
+  }
   const int device = ready.placed->device.ordinal;
   if (device != plan.device) return refuse_other_device(made, plan.device, device);
   if (stream_access::any_sink(on) != nullptr) return submit(checked, on);

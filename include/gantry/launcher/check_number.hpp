@@ -17,8 +17,9 @@ GANTRY_DETAIL_COLD inline std::string real_text(std::uint64_t bits, number_forma
 
 GANTRY_DETAIL_COLD inline std::string format_text(number_format format) {
   if (format.kind == type_kind::bfloat) return "bfloat16";
-  if (is_real(format.kind))
+  if (is_real(format.kind)) {
     return format.size == 2 ? "half" : format.size == 4 ? "float" : "double";
+  }
   return text({format.kind == type_kind::signed_integer ? "int" : "uint", format.width(), "_t"});
 }
 

@@ -53,8 +53,9 @@ class dimension_values {
   GANTRY_DETAIL_COLD std::string formula(const extent& declared) const {
     if (declared.any) return "_";
     std::string out;
-    if (declared.coefficient != 1 || declared.factor_count == 0)
+    if (declared.coefficient != 1 || declared.factor_count == 0) {
       append(out, {declared.coefficient});
+    }
     for (int i = 0; i < declared.factor_count; ++i) {
       append(out, {out.empty() ? "" : "*", call_.signature.dimensions[declared.factors[i]].name});
     }

@@ -52,8 +52,9 @@ inline status fit_shared(const kernel_call& made, const driver_table& cuda,
     outcome = cuda.set_function_attribute(placed.function, limit, placed.max_dynamic_shared());
   }
   if (outcome.failed()) return cuda_failure(made, outcome);
-  if (made.code().is_private)
+  if (made.code().is_private) {
     placed.granted_shared.store(static_cast<int>(made.config.shared_bytes));
+  }
   return {};
 }
 

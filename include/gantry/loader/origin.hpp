@@ -30,8 +30,9 @@ GANTRY_DETAIL_COLD inline std::uint32_t checksum(std::string_view bytes) {
     table[byte] = rest;
   }
   std::uint32_t crc = 0;
-  for (const char byte : bytes)
+  for (const char byte : bytes) {
     crc = (crc << 8) ^ table[(crc >> 24) ^ static_cast<unsigned char>(byte)];
+  }
   for (std::size_t size = bytes.size(); size != 0; size >>= 8) {
     crc = (crc << 8) ^ table[(crc >> 24) ^ (size & 0xFF)];
   }
@@ -65,8 +66,9 @@ GANTRY_DETAIL_COLD inline std::string origin_text(std::string_view label, std::s
     // A cubin of ELF ABI 7 has the toolkit's release in place of the ELF version.
     add({"CUDA ", u32_at(bytes, 20) / 10, ".", u32_at(bytes, 20) % 10});
   }
-  if (const auto clang = words_after(bytes, "clang version "); !clang.empty())
+  if (const auto clang = words_after(bytes, "clang version "); !clang.empty()) {
     add({"clang ", clang});
+  }
   if (const auto gcc = words_after(bytes, "GCC: "); !gcc.empty()) add({"GCC ", gcc});
   return text(
       {"'", label, "', cksum ", checksum(bytes), " ", bytes.size(), ", built by ",

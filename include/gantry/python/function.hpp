@@ -88,8 +88,9 @@ class function {
       if (keywords[i].equal(keyword)) return i;
     }
     std::string known;
-    for (const nb::object& each : keywords)
+    for (const nb::object& each : keywords) {
       append(known, {known.empty() ? "" : ", ", to_text(each)});
+    }
     refuse_type(about, {"has no keyword '", to_text(keyword), "'; it takes ", known});
   }
 

@@ -54,8 +54,9 @@ inline number_argument take_integer(nb::handle given, number_format to, const su
 inline number_argument take_real(nb::handle given, number_format to, const subject& about) {
   if (!PyFloat_Check(given.ptr())) {
     if (is_int(given)) {
-      if (const wide_int value = read_int(given); fits_64_bits(value))
+      if (const wide_int value = read_int(given); fits_64_bits(value)) {
         return from_integer(value, to);
+      }
     } else if (PyBool_Check(given.ptr()) || !is_instance(given, "Real")) {
       refuse_type(about, {is_a(given), ", but needs a float"});
     }

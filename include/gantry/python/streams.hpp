@@ -25,8 +25,9 @@ inline nb::object find_handle(nb::handle given, const subject& about) {
     return pair[1];
   }
   const framework home = framework_of(given.type());
-  if (home == framework::torch && nb::hasattr(given, "cuda_stream"))
+  if (home == framework::torch && nb::hasattr(given, "cuda_stream")) {
     return given.attr("cuda_stream");
+  }
   if (home == framework::torch && nb::hasattr(given, "stream_id")) {  // A `torch.Stream`.
     const nb::object cuda_class = nb::module_::import_("torch.cuda").attr("Stream");
     return cuda_class(nb::arg("stream_id") = given.attr("stream_id"),

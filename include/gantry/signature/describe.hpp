@@ -59,8 +59,9 @@ constexpr void set_volume(parameter_description& parameter) {
     const extent& next = parameter.shape[axis];
     if (volume.factor_count + next.factor_count > max_factors) return;
     volume.coefficient = saturated_product(volume.coefficient, next.any ? 0 : next.coefficient);
-    for (int i = 0; i < next.factor_count; ++i)
+    for (int i = 0; i < next.factor_count; ++i) {
       volume.factors[volume.factor_count++] = next.factors[i];
+    }
   }
   parameter.volume = volume;
   parameter.has_volume = true;

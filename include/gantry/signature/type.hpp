@@ -171,8 +171,9 @@ consteval type_description describe_type() {
   const type_description* pointee = nullptr;
   if constexpr (data_pointer<T>) pointee = &type_of<std::remove_pointer_t<canonical<T>>>;
   spelling equivalent = nullptr;
-  if constexpr (!std::is_same_v<canonical<T>, std::remove_cv_t<T>>)
+  if constexpr (!std::is_same_v<canonical<T>, std::remove_cv_t<T>>) {
     equivalent = spell_type<canonical<T>>;
+  }
   return {kind_of<T>(), std::is_const_v<T>, size_of<T>(), alignment_of<T>(),
           pointee,      spell_type<T>,      equivalent,   is_untyped_bytes<T>};
 }

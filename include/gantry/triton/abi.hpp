@@ -75,8 +75,9 @@ class triton_abi {
     if (tensor.box.empty()) {
       add(type_of<void*>, triton_source::argument, index);
       add_layout(type_of<std::int64_t>);
-      for (std::uint32_t i = 0; i < tensor.flag_count; ++i)
+      for (std::uint32_t i = 0; i < tensor.flag_count; ++i) {
         add(type_of<bool>, triton_source::zero, 0);
+      }
     } else {
       add(type_of<CUtensorMap>, triton_source::tensor_map, index);
     }

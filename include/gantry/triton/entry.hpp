@@ -124,8 +124,9 @@ class entry_reader {
     if (!ptx.exists()) return {};
     compiled_file code;
     status outcome = ptx.open();
-    if (outcome.ok())
+    if (outcome.ok()) {
       outcome = read_compiled(ptx.bytes(), ptx.path, reading::device_code, code, where_);
+    }
     if (outcome.ok()) outcome = blame(ptx, contradiction(metadata_.kernel, abi_, code));
     return outcome.ok() ? blame(ptx, shared_shortfall(ptx.bytes())) : outcome;
   }

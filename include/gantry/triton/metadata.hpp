@@ -46,8 +46,9 @@ class metadata_reader {
     const json root = json::parse(with_finite_numbers(bytes), nullptr, false);
     if (root.is_discarded()) return "is truncated or corrupt: it is not valid JSON";
     for (const char* key : {"name", "num_warps", "shared"}) {
-      if (member(root, key).is_null())
+      if (member(root, key).is_null()) {
         return text({"is not Triton's metadata: it lacks '", key, "'"});
+      }
     }
     read_target(root, out);
     read_launch(root, out.kernel);
@@ -141,8 +142,9 @@ class metadata_reader {
   triton::tensor_format tensor_map(const json& map) {
     triton::tensor_format format;
     expect(!flag(map, "is_im2col"), {"has an im2col tensor descriptor, which gantry cannot build"});
-    for (const json& side : list(map, "block_size"))
+    for (const json& side : list(map, "block_size")) {
       format.box.push_back(count(side, "block_size"));
+    }
     expect(!format.box.empty(), {"is corrupt: a tensor descriptor has no 'block_size'"});
     format.rank = static_cast<std::uint32_t>(format.box.size());
     format.swizzle = count(member(map, "swizzle"), "swizzle");

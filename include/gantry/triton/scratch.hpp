@@ -72,8 +72,9 @@ GANTRY_DETAIL_LOCAL inline cuda_result take_scratch_block(const driver_table& cu
         [&](const scratch_block& block) { return !cuda.query_event(block.last_use).failed(); });
   }
   if (taken == nullptr) {
-    if (const cuda_result added = add_scratch_block(cuda, *list, size); added.failed())
+    if (const cuda_result added = add_scratch_block(cuda, *list, size); added.failed()) {
       return added;
+    }
     taken = list->first;
   }
   taken->is_taken = true;
@@ -105,8 +106,9 @@ class stream_scratch {
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
     cuda_result outcome = cuda_.stream_capture(stream_, &capture);
     if (outcome.failed()) return outcome;
-    if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
+    if (capture != CU_STREAM_CAPTURE_STATUS_NONE) {
       return cuda_.allocate_in_order(&address_, size, stream_);
+    }
 
     const relaxed_capture relaxed(cuda_);
     scratch_block* taken = nullptr;

@@ -17,8 +17,9 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status audit(const watched_work& w
   cuda_result asked = cuda.stream_capture(cudaStreamPerThread, &capture);
   // An outer audit, or the program's own capture, has the stream already.
   if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return enqueue();
-  if (!asked.failed())
+  if (!asked.failed()) {
     asked = cuda.begin_capture(cudaStreamPerThread, CU_STREAM_CAPTURE_MODE_RELAXED);
+  }
   if (asked.failed()) return cuda_failure(work.made, asked);
 
   const bool was_pending = cuda.pending_error().failed();

@@ -60,8 +60,9 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status watch(const watched_work& w
   const auto audited = [&] { return audits ? audit(work, enqueue) : enqueue(); };
   if ((modes & (marks_mode | sync_mode)) == 0) return audited();
   status outcome = between_marks(work, number, enqueuer(&audited));
-  if (!outcome.ok() || (modes & sync_mode) == 0 || state_of(work.stream).is_captured)
+  if (!outcome.ok() || (modes & sync_mode) == 0 || state_of(work.stream).is_captured) {
     return outcome;
+  }
   return wait_for(work.stream, {work.made.name(), work.made.where});
 }
 
