@@ -11,4 +11,13 @@ include(../cmake/development/doctest_programs.cmake)
 include(../cmake/development/project_tests.cmake)
 include(../cmake/development/sanitizers.cmake)
 
+# The promise of one short error is made for g++. Newer ones echo the source of every
+# step, and give a second error for a constant that does not fit.
+set(GANTRY_ERROR_LIMITS "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  set(GANTRY_ERROR_LIMITS ONE_ERROR MAX_LINES 15)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(GANTRY_ERROR_LIMITS MAX_LINES 40)
+endif()
+
 gantry_add_subdirectories()

@@ -42,6 +42,8 @@ check() {
       # This compiler does not look in /usr/include.
       install_packages "$packages" "gxx=${1#gcc-}" doctest=2.4.12 nlohmann_json=3.12.0
       options=("-DCMAKE_CXX_COMPILER=$packages/bin/g++" -D{DOCTEST,NLOHMANN_JSON}_ROOT="$packages")
+      # Its C++ library must come before that of nvcc's host compiler.
+      options+=("-DCMAKE_EXE_LINKER_FLAGS=-L'$packages/lib'")
       ;;
     cuda-*)
       install_packages "$packages" "cuda-version=${1#cuda-}" cuda-nvcc-impl cuda-cccl \
@@ -56,7 +58,7 @@ check() {
   CMAKE_GENERATOR=Ninja configure "$folder" -DGANTRY_BUILD_EXAMPLES=OFF "${options[@]}"
   build "$folder" --target "${targets[@]}" -- -k 0
   ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$gantry_jobs" \
-    --tests-regex "$tests" --exclude-regex '^headers\.(generated|public_names)'
+    --tests-regex "$tests" --exclude-regex '^headers\.public_names|\.(generated|python)\.'
 }
 
 [[ ${1:-} != -* ]] || { usage && exit; }

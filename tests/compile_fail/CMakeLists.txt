@@ -1,10 +1,6 @@
 # Wrong calls that must not compile. Every .cpp file is tried with both compilers.
-set(limits "")
 set(precompiled "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # The promise of one short error is made for g++.
-  set(limits ONE_ERROR MAX_LINES 15)
-
   # Not CMake's kind of precompiled header, which counts as a system header and so changes what is
   # reported. g++ reads the header itself wherever this one does not fit the flags.
   set(header "${CMAKE_CURRENT_BINARY_DIR}/precompiled.hpp")
@@ -28,7 +24,7 @@ foreach(source IN LISTS sources)
       set(options ${precompiled})
     endif()
     gantry_add_compile_fail_test(compile_fail.${name}.cxx
-      SOURCE "${source}" LANGUAGE CXX LIBRARIES gantry::gantry ${limits} ${options})
+      SOURCE "${source}" LANGUAGE CXX LIBRARIES gantry::gantry ${GANTRY_ERROR_LIMITS} ${options})
   endif()
   gantry_add_compile_fail_test(compile_fail.${name}.nvcc
     SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::gantry TOGETHER LABELS nvcc)

@@ -12,7 +12,7 @@ using described =
 void c1(cudaStream_t stream, __half* pointer) {
   [[maybe_unused]] const auto address = reinterpret_cast<std::uint64_t>(pointer);
 #if defined(FAIL_c1_int)  // expect: an integer is no pointer
-  // expect: Argument ?= ?1
+  // expect: (Argument ?= ?|refuse_call<)1
   gantry::launch<halves>(stream, {1, 32}, static_cast<int>(address));
 #elif defined(FAIL_c1_uint32)  // expect: an integer is no pointer
   gantry::launch<halves>(stream, {1, 32}, static_cast<std::uint32_t>(address));
@@ -30,7 +30,7 @@ void c2(cudaStream_t stream, float* right, [[maybe_unused]] double* wide) {
   [[maybe_unused]] float array[4] = {};
   [[maybe_unused]] std::vector<float> vector(4);
 #if defined(FAIL_c2_double)  // expect: another element type
-  // expect: Argument ?= ?2
+  // expect: (Argument ?= ?|refuse_call<)2
   gantry::launch<floats>(stream, {1, 32}, 4, wide);
 #elif defined(FAIL_c2_void)    // expect: void\* does not say what it points to
   gantry::launch<floats>(stream, {1, 32}, 4, static_cast<void*>(right));

@@ -7,10 +7,10 @@ constexpr auto run = gantry::launch<five>;
 
 void c6(cudaStream_t stream, float* p) {
 #if defined(FAIL_c6_four)  // expect: wrong number of arguments
-  // expect: Parameters ?= ?5.*Arguments ?= ?4
+  // expect: Parameters ?= ?5.*Arguments ?= ?4|refuse_call<5, 4>
   run(stream, {1, 32}, p, p, p, 1.0f);
 #elif defined(FAIL_c6_six)  // expect: wrong number of arguments
-  // expect: Parameters ?= ?5.*Arguments ?= ?6
+  // expect: Parameters ?= ?5.*Arguments ?= ?6|refuse_call<5, 6>
   static_cast<void>(run.try_call(stream, gantry::cover(1, 32), p, p, p, 1.0f, 1, 1));
 #else
   run(stream, {1, 32}, p, p, p, 1.0f, 1);

@@ -19,7 +19,7 @@ using strided =
 void c3(cudaStream_t stream, std::int64_t wide, [[maybe_unused]] const std::string& text) {
   [[maybe_unused]] const std::size_t size = text.size();
 #if defined(FAIL_c3_variable)  // expect: gantry::narrow\(value\)
-  // expect: Argument ?= ?1
+  // expect: (Argument ?= ?|refuse_call<)1
   gantry::launch<takes<int>>(stream, {1, 32}, wide);
 #elif defined(FAIL_c3_const_variable)   // expect: constant expression
   gantry::launch<takes<int>>(stream, {1, 32}, size);
@@ -52,13 +52,13 @@ void c7_and_c8(cudaStream_t stream, float eps, int n) {
   using gantry::named;
   constexpr auto run = gantry::launch<takes<int, int>, strided>;
 #if defined(FAIL_c7_swapped)  // expect: may not hold this number
-  // expect: Argument ?= ?1
+  // expect: (Argument ?= ?|refuse_call<)1
   gantry::launch<takes<float, int>>(stream, {1, 32}, n, eps);
 #elif defined(FAIL_c7_swapped_constants)  // expect: may not hold this number
-  // expect: Argument ?= ?2
+  // expect: (Argument ?= ?|refuse_call<)2
   gantry::launch<takes<float, int>>(stream, {1, 32}, 256, 1e-5f);
 #elif defined(FAIL_c8_swapped)            // expect: named for another parameter
-  // expect: Argument ?= ?1
+  // expect: (Argument ?= ?|refuse_call<)1
   run(stream, {1, 32}, named<"col_stride">(1), named<"row_stride">(n));
 #else
   gantry::launch<takes<float, int>>(stream, {1, 32}, eps, n);

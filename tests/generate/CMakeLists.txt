@@ -42,11 +42,8 @@ add_dependencies(unit.generate generate_copy)
 target_compile_definitions(unit.generate PRIVATE COPY="$<TARGET_FILE:generate_copy>")
 gantry_add_gpu_test(generate SOURCES launches.cpp LIBRARIES generated)
 
-set(limits "")
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set(limits ONE_ERROR MAX_LINES 15)
-endif()
-gantry_add_compile_fail_test(compile_fail.generated SOURCE misuse.cpp LIBRARIES generated ${limits})
+gantry_add_compile_fail_test(compile_fail.generated SOURCE misuse.cpp LIBRARIES generated
+  ${GANTRY_ERROR_LIMITS})
 
 if(GANTRY_CLANG)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit)

@@ -59,10 +59,12 @@ TEST_CASE("B2: a function that gained a parameter is refused, with both lists") 
   });
 }
 
+// Not local to its case: clang would then name it with no scope, and it might be `ops::options`.
+struct options {
+  int scale, offset, added;
+};
+
 TEST_CASE("B4: a struct of another size is refused") {
-  struct options {
-    int scale, offset, added;
-  };
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<affine<int, options>>(library, "affine_op"), errc::signature_mismatch,
                   "12 bytes");

@@ -17,8 +17,12 @@ TEST_CASE("a signature is compared with the IR's types") {
   const fs::path entry = fixture("3.6.0/negate");
   CHECK(load<kernels::negate>(entry).evidence() == gantry::evidence_level::types);
   check_ok(try_load<void(__half*, __half*, unsigned)>(entry));
-  check_refused(try_load<void(kernels::bfloat*, __half*, int)>(entry), errc::signature_mismatch,
-                "argument 1 is declared as __nv_bfloat16* (8 bytes), but the code takes __half*");
+  // Compilers differ on a space before the star.
+  for (const char* words :
+       {"argument 1 is declared as __nv_bfloat16", "* (8 bytes), but the code takes __half*"}) {
+    check_refused(try_load<void(kernels::bfloat*, __half*, int)>(entry), errc::signature_mismatch,
+                  words);
+  }
   check_refused(try_load<void(__half*, __half*, float)>(entry), errc::signature_mismatch,
                 "argument 3");
   check_refused(try_load<void(__half*, __half*, int, int)>(entry), errc::signature_mismatch,
