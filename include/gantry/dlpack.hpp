@@ -46,6 +46,7 @@ GANTRY_DETAIL_LOCAL result<tensor<T>> try_view(
   }
   if (outcome.ok()) outcome = detail::dl::import_tensor(*given.plain, format, about, imported);
   if (!outcome.ok()) return outcome;
+  detail::locate(imported);
   return tensor<T>(imported);
 }
 

@@ -55,6 +55,8 @@ class CuPy(Case):
 
     def test_a_second_framework_is_waited_for(self):
         y, x = torch.ones(8, device="cuda"), ones()
+        with torch.cuda.stream(own := torch.cuda.Stream()):
+            self.assertEqual(ops.stream_of(x, y), own.cuda_stream)
         x.fill(1)
         torch.cuda.synchronize()
         with cupy.cuda.Stream(non_blocking=True) as side, torch.cuda.stream(torch.cuda.Stream()):

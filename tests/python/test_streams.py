@@ -67,6 +67,10 @@ class Streams(StandInCase):
             ops.stream_of(x, other)
             self.assertEqual((x.told, other.told), (-1, self.current[0]))
 
+    def test_a_table_leads_wherever_it_stands(self):
+        first = CuPyArray(8)
+        self.assertEqual((ops.stream_of(first, WithTable(8)), first.told), (self.current[0],) * 2)
+
     def test_any_other_producer_is_told_the_stream(self):
         named = Stream()
         for x in (WithMethod(8), WithOldMethod(8)):

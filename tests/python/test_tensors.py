@@ -128,6 +128,14 @@ class Refusals(StandInCase):
         x = WithTable(2, 14, 14, 8, dtype="float16", strides=[1568, 14, 1, 196])
         self.refuses(ValueError, "needs dense strides (1568, 112, 8, 1)", ops.images, **images(x=x))
 
+    def test_each_tensor_of_one_allocation_has_its_own_end(self):
+        y = WithTable(8, room=64)
+        ops.axpy(y, WithTable(8, data=y.data + 32), 1, 8, **ONE)
+        for offset, words in ((36, "allocation ends after 7"), (64, "not GPU memory")):
+            self.refuses(
+                ValueError, words, ops.axpy, y, WithTable(8, data=y.data + offset), 1, 8, **ONE
+            )
+
     def test_alignment(self):
         y = WithTable(2, 14, 14, 8, dtype="float16", room=8192, byte_offset=2)
         self.refuses(ValueError, "16 bytes; the remainder is 2", ops.images, **images(y=y))

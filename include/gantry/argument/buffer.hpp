@@ -64,6 +64,18 @@ using range_hook = void (*)(std::uintptr_t address, allocation& range);
 /// Stands in for `find_range` while a replay holds this thread's launches back.
 GANTRY_DETAIL_LOCAL inline constinit thread_local range_hook known_range_hook = nullptr;
 
+/// Requires memory that is known.
+GANTRY_DETAIL_INLINE void prove(buffer_argument& buffer) {
+  if (!buffer.dense) return;
+  const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
+  if (buffer.span.ahead == unstated) {
+    buffer.proven = room;
+  } else if (const std::int64_t size = saturated_product(buffer.span.ahead, buffer.element_size);
+             size >= 0 && size <= room) {
+    buffer.proven = size;
+  }
+}
+
 /// Asks the driver once, when the buffer's size is known. Any failure leaves the memory unknown,
 /// for a launch to ask again.
 GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
@@ -76,14 +88,7 @@ GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
   if (buffer.memory.kind == memory_kind::unknown) return;
   if ((debug_modes() & pointers_mode) != 0)
     buffer.memory.identity = identity_of(driver(), buffer.address);
-  if (!buffer.dense) return;
-  const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
-  if (buffer.span.ahead == unstated) {
-    buffer.proven = room;
-  } else if (const std::int64_t size = saturated_product(buffer.span.ahead, buffer.element_size);
-             size >= 0 && size <= room) {
-    buffer.proven = size;
-  }
+  prove(buffer);
 }
 
 inline buffer_argument located(buffer_argument buffer) {

@@ -55,7 +55,12 @@ inline status fold_last_axis(tensor_argument& tensor, const subject& about) {
   return {};
 }
 
-/// Copies what it needs, so `given` may change afterwards. Asks the driver about the address.
+/// PyTorch gives the CPU as the device of pinned memory, which only the driver can tell.
+GANTRY_DETAIL_LOCAL inline bool is_pinned(const buffer_argument& buffer) {
+  return located(buffer).memory.kind != memory_kind::unknown;
+}
+
+/// Copies what it needs, so `given` may change afterwards. The caller then locates `out`.
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given,
                                                                   const element_format& format,
                                                                   const subject& about,
@@ -86,12 +91,10 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor
   if (is_parts) [[unlikely]] {
     if (status folded = fold_last_axis(out, about); !folded.ok()) return folded;
   }
-  locate(out);
 
-  // PyTorch gives the CPU as the device of pinned memory, which only the driver can tell.
   const DLDeviceType device = given.device.device_type;
   if (device != kDLCUDA && device != kDLCUDAManaged && device != kDLCUDAHost &&
-      (device != kDLCPU || out.memory.kind == memory_kind::unknown)) [[unlikely]] {
+      (device != kDLCPU || !is_pinned(out))) [[unlikely]] {
     return refuse_device(given.device, about);
   }
   // A launch would take this for an optional buffer that was left out.

@@ -86,11 +86,11 @@ class invocation {
                                         argument_room& room) {
     const producer source = called_.producers.find(given);
     if (source.table != nullptr) [[likely]] {
-      note(source, take_by_table(given, source, wanted, room));
+      note(source, take_by_table(given, source, wanted, room), room.buffer);
     } else if (!source.has_method) {
       take_non_tensor(given, wanted, room);
     } else if (leads(source)) {
-      note(source, take_by_method(given, source, no_ordering, wanted, room));
+      note(source, take_by_method(given, source, no_ordering, wanted, room), room.buffer);
     } else {
       room.is_deferred = has_deferred_ = true;
     }
@@ -107,15 +107,29 @@ class invocation {
     }
   }
 
-  /// Whether the call will run on this framework's current stream, so that nothing need wait.
+  /// Whether the call will run on the current stream of this framework, which has no table. One
+  /// with a table goes first wherever it stands, as it cannot be asked to order its work.
   bool leads(const producer& source) const {
-    return !has_stream_ && source.has_current_stream() &&
-           (!leader_.has_current_stream() || leader_.home == source.home);
+    if (has_stream_ || !source.has_current_stream()) return false;
+    if (leader_.has_current_stream()) return leader_.home == source.home;
+    for (std::size_t i = 0; i < count_; ++i) {
+      const bool is_tensor = is_buffer(called_.parameters[i].declared.what);
+      if (is_tensor && called_.producers.find(given_[i]).table != nullptr) return false;
+    }
+    return true;
   }
 
-  GANTRY_DETAIL_INLINE void note(const producer& source, DLDevice device) {
+  /// A framework cuts small tensors from one allocation, about which the driver is asked once.
+  GANTRY_DETAIL_INLINE void note(const producer& source, DLDevice device, buffer_argument& buffer) {
     if (!leader_.has_current_stream()) leader_ = source;
     if (device_ < 0 && device.device_type == kDLCUDA) device_ = device.device_id;
+    if (latest_.begin <= buffer.address && buffer.address < latest_.end) {
+      buffer.memory = latest_;
+      prove(buffer);
+    } else {
+      locate(buffer);
+      latest_ = buffer.memory;
+    }
   }
 
   __attribute__((noinline)) void take_deferred() {
@@ -123,7 +137,9 @@ class invocation {
     for (std::size_t i = 0; i < count_; ++i) {
       if (!rooms_[i].is_deferred) continue;
       const producer source = called_.producers.find(given_[i]);
-      note(source, take_by_method(given_[i], source, consumer, called_.parameters[i], rooms_[i]));
+      const parameter& wanted = called_.parameters[i];
+      note(source, take_by_method(given_[i], source, consumer, wanted, rooms_[i]),
+           rooms_[i].buffer);
     }
   }
 
@@ -132,8 +148,9 @@ class invocation {
   PyObject* const* given_;
   argument_room* rooms_;
   void** arguments_;
-  producer leader_;  ///< of the first tensor whose framework has a current stream
-  int device_ = -1;  ///< of the first tensor in a device's own memory
+  producer leader_;    ///< of the first tensor whose framework has a current stream
+  int device_ = -1;    ///< of the first tensor in a device's own memory
+  allocation latest_;  ///< of the previous tensor
   std::uintptr_t handle_ = 0;
   bool has_stream_ = false;
   bool has_deferred_ = false;

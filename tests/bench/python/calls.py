@@ -24,6 +24,8 @@ ops = importlib.import_module("bench_ops")
 
 n = 256
 y, x, z = (torch.randn(n, device="cuda") for _ in range(3))
+# Small tensors share an allocation, and large ones do not.
+ay, ax, az = (torch.empty(1 << 22, device="cuda")[:n].copy_(each) for each in (y, x, z))
 cy, cx, cz = (cupy.from_dlpack(tensor) for tensor in (y, x, z))
 gantry_kernel, gantry_host = ops.kernel, ops.host_function
 
@@ -56,6 +58,7 @@ POINTERS = "y.data_ptr(), x.data_ptr(), z.data_ptr()"
 PATHS = {
     "gantry, kernel": "gantry_kernel(y, x, z, 2.0, n, grid=1, block=256)",
     "gantry, kernel again": "gantry_kernel(y, x, z, 2.0, n, grid=1, block=256)",
+    "gantry, 3 allocations": "gantry_kernel(ay, ax, az, 2.0, n, grid=1, block=256)",
     "gantry, host function": "gantry_host(y, x, z, 2.0, n)",
     "gantry, CuPy arrays": "gantry_kernel(cy, cx, cz, 2.0, n, grid=1, block=256)",
     "ctypes": f"c_blend({POINTERS}, 2.0, n, torch.cuda.current_stream().cuda_stream)",
@@ -70,12 +73,12 @@ PATHS = {
 def measure(title):
     names = {**globals(), "cached_stream": torch.cuda.current_stream().cuda_stream}
     timers = {name: timeit.Timer(call, globals=names) for name, call in PATHS.items()}
-    for timer in timers.values():
-        y.zero_()
+    for name, timer in timers.items():
+        result = (ay if "(ay," in PATHS[name] else y).zero_()
         torch.cuda.synchronize()
         timer.timeit(BURST)
         torch.cuda.synchronize()
-        torch.testing.assert_close(y, x + 2 * z)
+        torch.testing.assert_close(result, x + 2 * z)
 
     times = {name: [] for name in PATHS}
     for _ in range(ROUNDS):
