@@ -15,7 +15,7 @@ __global__ void diffuse(float* next, const float* heat, float source, int n) {
 }
 
 constexpr int n = 1024;
-constexpr int steps = 200;
+constexpr int steps = 50;
 
 static std::vector<float> simulate(cudaStream_t stream, gantry::replay* step) {
   gantry::device_buffer<float> heat(n);

@@ -80,10 +80,10 @@ class sequence_graph {
     return true;
   }
 
-  /// Updating a whole graph costs a third less for each node, until it outgrows the CPU's caches.
+  /// Updating a whole graph costs a third less for each node.
   bool update(const replay_site& at) {
     at.counts.updated += changed_.size();
-    const bool is_whole = changed_.size() == nodes_.size() && nodes_.size() <= 2000;
+    const bool is_whole = changed_.size() == nodes_.size();
     for (const std::size_t index : changed_) {
       const CUDA_KERNEL_NODE_PARAMS node = launches_.node(index);
       const cuda_result outcome = is_whole

@@ -13,6 +13,9 @@ class graph_cache {
   static constexpr std::size_t capacity = 8;
   /// Fewer launches than this are faster as plain ones.
   static constexpr std::size_t shortest = 4;
+  /// The driver walks a graph several times to update and launch it, and these fit the CPU's
+  /// caches.
+  static constexpr std::size_t most_launches = 256;
 
   /// Whether this part has been seen, and was always too short to be worth holding back.
   bool is_always_short() const { return longest_ != 0 && longest_ < shortest; }

@@ -105,7 +105,7 @@ class replay_sink : launch_sink {
     }
     status outcome = held_.is_open() ? held_.add(made, at, is_current) : launch_plainly(made);
     ++position_;
-    if (!may_hold()) end_part();
+    if (!may_hold() || part_length_ == graph_cache::most_launches) end_part();
     return outcome;
   }
 

@@ -124,7 +124,7 @@ void report_scaling(cudaStream_t stream) {
   std::puts("\nPer kernel, by the launches in a step; columns as the rows above");
   for (const int launches : {4, 10, 100, 1000, 10'000}) {
     std::printf("  %6d", launches);
-    for (const double time : measure(stream, launches, std::max(8, 4000 / launches), 3)) {
+    for (const double time : measure(stream, launches, std::max(8, 10'000 / launches), 3)) {
       std::printf(" %7.0f ns", time);
     }
     std::puts("");

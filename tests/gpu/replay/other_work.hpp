@@ -143,16 +143,15 @@ TEST_CASE_FIXTURE(with_other_work, "so does work among the launches that a graph
 }
 
 TEST_CASE_FIXTURE(with_other_work, "all other work among them fails the step") {
-  const auto only_earlier = effect_of([&] { chain(on); });
   for (const auto& row : uncapturable()) {
     for (const unsigned more : {0U, 5U}) {
+      const auto only_earlier = effect_of([&] { chain(on); });
       INFO(row.first, " before ", more, " launches");
       step = warmed_up();
       std::vector<unsigned> effect = effect_of([&] {
         const gantry::status outcome =
             step.try_call(on, [&](gantry::stream s) { chain(s), row.second(on), chain(s, more); });
         check_refused(outcome, gantry::errc::foreign_work, "call native()");
-        if (more == 0) MESSAGE(row.first, ": ", outcome.message());
         cudaGetLastError();
       });
       CHECK(std::equal(effect.begin(), effect.begin() + 2L * length, only_earlier.begin()));

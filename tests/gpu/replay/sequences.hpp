@@ -20,6 +20,12 @@ TEST_CASE_FIXTURE(with_replay, "one graph serves every step, and only changed no
   CHECK(step.counts().updated == 3 * 2);
 }
 
+TEST_CASE_FIXTURE(with_replay, "a long sequence is several graphs") {
+  check_like_plain([&](gantry::stream s) { chain(s, 600); }, 3);
+  CHECK(step.counts().built == 3);
+  CHECK(step.counts().replayed == 2 * 600);
+}
+
 TEST_CASE_FIXTURE(with_replay, "another kernel, count or attribute has a graph of its own") {
   step = warmed_up();
   check_like_plain(

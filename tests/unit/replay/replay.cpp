@@ -185,6 +185,18 @@ TEST_CASE_FIXTURE(with_replay,
   step_of(4);
 }
 
+TEST_CASE_FIXTURE(with_replay,
+                  "a long sequence is several graphs, and a new end rebuilds only one") {
+  step_of(1000);
+  step_of(1000);
+  CHECK(gpu.ran == up_to(1000));
+  const gantry::replay_counts before = step.counts();
+  step_of(990);
+  CHECK(gpu.ran == up_to(990));
+  CHECK(step.counts().built == before.built + 1);
+  CHECK(step.counts().replayed == before.replayed + 990);
+}
+
 TEST_CASE_FIXTURE(with_replay, "launches are released where the longest step ended") {
   gpu.ran.clear();
   step(on, [&](gantry::stream s) {
