@@ -8,6 +8,10 @@
 
 #include <gantry/core/shared.hpp>
 
+#if CUDART_VERSION < 13000
+#include <gantry/driver/cuda_12.hpp>
+#endif
+
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
@@ -136,7 +140,12 @@ struct driver_table {
 GANTRY_DETAIL_LOCAL inline constinit atomic<const driver_table*> active_driver;
 
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline const driver_table& load_driver() {
-  static const driver_table installed(dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL));
+  const auto open = [] { return driver_table(dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL)); };
+#if CUDART_VERSION < 13000
+  static const driver_table installed = with_stand_in_handles(open());
+#else
+  static const driver_table installed = open();
+#endif
   active_driver.replace(nullptr, &installed);
   return *active_driver.load();
 }
