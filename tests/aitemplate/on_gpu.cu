@@ -30,10 +30,10 @@ static std::string stand_in_model() {
   return STAND_IN_MODEL;
 }
 
-static std::string real_model() {
+static void on_real_model(void (*check)(const std::string& path)) {
   const char* folder = std::getenv("GANTRY_AITEMPLATE_DIR");
-  if (folder == nullptr) skip("set GANTRY_AITEMPLATE_DIR to run real AITemplate output");
-  return std::string(folder) + "/model.so";
+  if (folder == nullptr) return skip("set GANTRY_AITEMPLATE_DIR to run real AITemplate output");
+  check(std::string(folder) + "/model.so");
 }
 
 /// Small integers, so that every result is exact in half precision.
@@ -175,7 +175,7 @@ static void check_fault(const std::string& path) {
 
 #define MODEL_CASE(title, check, decorator)                                                  \
   TEST_CASE("stand-in: " title* doctest::test_suite(decorator)) { check(stand_in_model()); } \
-  TEST_CASE("real: " title* doctest::test_suite(decorator)) { check(real_model()); }
+  TEST_CASE("real: " title* doctest::test_suite(decorator)) { on_real_model(check); }
 
 MODEL_CASE("results follow the batch and the constants", check_results, "")
 MODEL_CASE("L18: refused runs write nothing", check_refusals, "")
