@@ -33,7 +33,7 @@ int main() try {
   std::printf("%s\nThe bad index was planted at step %u.\n", report.c_str(), planted);
 
   const bool is_named =
-      report.starts_with("gantry: look_up: faulted") &&
+      report.starts_with("gantry: look_up: was in flight when the GPU faulted") &&
       report.find("argument 4 = " + std::to_string(planted) + "\n") != std::string::npos;
   return is_named ? 0 : 1;
 } catch (const std::exception& failure) {

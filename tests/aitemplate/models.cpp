@@ -6,6 +6,7 @@
 #include "stand_in_model.hpp"
 #include "support/fake_driver.hpp"
 #include "support/outcome.hpp"
+#include "support/printed.hpp"
 
 namespace {
 
@@ -48,6 +49,13 @@ TEST_CASE_FIXTURE(with_model, "a model still runs after it was moved from") {
   model.constants<weights>()(on, bias, root);
   static_cast<void>(aitemplate::model<residual>(std::move(model)));
   check_ok(run(model));  // NOLINT(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+}
+
+TEST_CASE_FIXTURE(with_model, "the debugging modes see a model's run") {
+  const auto model = load();
+  set_debug("log");
+  check_says(standard_error_of([&] { check_ok(run(model)); }), {"in.so', cksum ", "shape (4, 64)"});
+  set_debug("");
 }
 
 TEST_CASE_FIXTURE(with_model, "tensors reach the model by name, and a run does not wait") {

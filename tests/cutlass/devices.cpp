@@ -2,6 +2,7 @@
 #include "gemms.hpp"
 #include "support/fake_driver.hpp"
 #include "support/outcome.hpp"
+#include "support/printed.hpp"
 
 using namespace gantry_test;
 using gantry::errc;
@@ -38,6 +39,18 @@ struct gemm_driver : fake_driver {
 };
 
 }  // namespace
+
+TEST_CASE("the debugging modes see a prepared GEMM, with its operands") {
+  gemm_driver gpu;
+  const gemm_under_test gemm = gemms()[0];
+  const gemm_spec spec = gpu.problem(gemm, 0);
+  const relaunch again = gemm.prepare(gpu.stream(), spec, {});
+  gantry::set_debug("log,pointers");
+  check_says(standard_error_of([&] { check_ok(again(gpu.stream())); }), {"'A' = 0x", "'k' = 64"});
+  gpu.allocations.erase(gpu.allocations.begin());
+  check_refused(again(gpu.stream()), errc::invalid_pointer, "was freed");
+  gantry::set_debug("");
+}
 
 TEST_CASE("a GEMM belongs to its stream's device") {
   gemm_driver gpu;

@@ -13,10 +13,10 @@
 using namespace gantry_test;
 using floats = std::vector<float>;
 
-static void require_sm_90() {
+static bool is_sm_90() {
   cudaDeviceProp device = {};
   REQUIRE_CUDA(cudaGetDeviceProperties(&device, 0));
-  if (device.major != 9) skip("the Triton fixtures are for sm_90");
+  return device.major == 9;
 }
 
 TEST_CASE_FIXTURE(with_stream, "untyped arguments arrive from a cubin, PTX and a fatbin") {
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(with_stream, "templates and overloads reach their own code") {
 }
 
 TEST_CASE_FIXTURE(with_stream, "Triton specialisations and scalars") {
-  require_sm_90();
+  if (!is_sm_90()) return skip("the Triton fixtures are for sm_90");
   auto x = to_device(std::vector<__half>(2048, __half(2.0f)));
   kernels::negate(on, 1, x, x, 1024);
   kernels::negate(on, 1, x.data() + 1025, x.data() + 1025, 1000);
@@ -66,7 +66,7 @@ TEST_CASE_FIXTURE(with_stream, "Triton specialisations and scalars") {
 }
 
 TEST_CASE_FIXTURE(with_stream, "Triton tensor descriptors and scratch") {
-  require_sm_90();
+  if (!is_sm_90()) return skip("the Triton fixtures are for sm_90");
   auto first = to_device(floats(4096, 1));
   auto second = to_device(floats(4096, 0));
   kernels::host_desc(on, {2, 2}, gantry::tensor_view<float, 2>(first.data(), {64, 64}),

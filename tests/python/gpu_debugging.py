@@ -20,7 +20,7 @@ except ops.CudaError as fault:
 except cupy.cuda.runtime.CUDARuntimeError:
     print("explained", ops.explain())
 """
-NAMED = "gantry: write_far_away: faulted: error 700"
+NAMED = "gantry: write_far_away: was in flight when the GPU faulted: error 700"
 MARKS = "ops.set_debug('marks')"
 WAIT = "\n    ".join(
     ["try: y.get()", "except Exception: pass", "ops.axpy(y, y, 1, 8, grid=1, block=8)"]

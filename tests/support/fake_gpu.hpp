@@ -133,11 +133,11 @@ struct fake_gpu {
     const fake_device* device =
         context != nullptr ? reinterpret_cast<fake_device*>(context) : current();
     *out = device->id;
-    return device->alive ? sticky_error : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    return device->alive ? 0 : CUDA_ERROR_CONTEXT_IS_DESTROYED;
   }
   int current_context(CUcontext* out) const {
     *out = reinterpret_cast<CUcontext>(current());
-    return sticky_error;
+    return 0;
   }
   int push_context(CUcontext context) const {
     thread().contexts.push_back(reinterpret_cast<fake_device*>(context));
@@ -280,6 +280,7 @@ struct fake_gpu {
   }
   int launch(const CUlaunchConfig* config, CUfunction handle, void** parameters, void**) {
     const fake_function& function = *reinterpret_cast<fake_function*>(handle);
+    if (sticky_error != 0) return sticky_error;
     const fake_device* device = device_of(config->hStream);
     if (device != current() || function.context != device->id) return CUDA_ERROR_INVALID_HANDLE;
     if (static_cast<int>(config->sharedMemBytes) > function.dynamic_shared) return 1;

@@ -38,14 +38,15 @@ GANTRY_DETAIL_COLD inline std::string error_text(cudaError_t code) {
 }
 
 /// Says which launch faulted. It is set once a launch has been marked.
-GANTRY_DETAIL_LOCAL inline constinit atomic<status (*)(cudaError_t)> fault_reporter;
+GANTRY_DETAIL_LOCAL inline constinit atomic<status (*)(cudaError_t, const CUstream*)>
+    fault_reporter;
 
 /// Follows the message of a new failure that a fault caused with what is known of that fault.
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status with_fault_report(status failed) {
   const auto report = fault_reporter.load();
   if (report == nullptr || !is_sticky(failed.cuda_code())) return failed;
   append(status_access::to_finish(failed).message,
-         {"\n", status_access::of(report(failed.cuda_code())).message});
+         {"\n", status_access::of(report(failed.cuda_code(), nullptr)).message});
   return failed;
 }
 

@@ -121,6 +121,8 @@ struct driver_table {
   entry<CUdeviceptr*, void*, unsigned> pinned_address{library, "cuMemHostGetDevicePointer_v2"};
   entry<CUstream, CUdeviceptr, cuuint32_t, unsigned> write_value{library,
                                                                  "cuStreamWriteValue32_v2"};
+  entry<CUstream*, unsigned> create_stream{library, "cuStreamCreate"};
+  entry<CUstream> destroy_stream{library, "cuStreamDestroy_v2"};
   entry<CUstream, CUstreamCaptureMode> begin_capture{library, "cuStreamBeginCapture_v2"};
   entry<CUstream, CUgraph*> end_capture{library, "cuStreamEndCapture"};
   entry<CUgraph, CUgraphNode*, std::size_t*> graph_nodes{library, "cuGraphGetNodes"};

@@ -33,7 +33,7 @@ GANTRY_DETAIL_LOCAL inline status try_synchronize(
   cudaStream_t handle = detail::stream_access::direct(on).native();
   detail::stream_context context(detail::driver());
   const detail::cuda_result entered = context.enter(handle);
-  if (detail::is_sticky(entered.code)) return detail::report_fault(entered.code);
+  if (detail::is_sticky(entered.code)) return detail::report_fault(entered.code, &handle);
   if (entered.failed()) return detail::cuda_failure(about, entered);
   if (!detail::state_of(handle).is_captured) return detail::wait_for(handle, about);
   return detail::fail(errc::unsupported, about,

@@ -44,7 +44,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status enqueue(const kernel_call& made,
 }
 
 inline watched_work to_watch(const kernel_call& made, const admitted_launch& ready) {
-  return {made, ready.config.hStream, ready.context.id(), &made.config, ready.placed->handle};
+  return {made, ready.config.hStream, ready.context.id(), &made.config};
 }
 
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status enqueue_watched(const kernel_call& made,

@@ -103,6 +103,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_library_at(library_fil
                                                                      const std::string& path,
                                                                      std::source_location where) {
   library.path = path;
+  library.origin.note_file(path);
   mapped_file file;
   status outcome = file.open(path, where);
   if (!outcome.ok()) return outcome;

@@ -12,9 +12,12 @@ class code_origin {
   /// `compiler` is one that the bytes do not name, or empty.
   GANTRY_DETAIL_READER std::string_view of_bytes(std::string_view label, std::string_view bytes,
                                                  std::string_view compiler) const;
+  /// Requires `note_file` to have been called when the file was read.
   GANTRY_DETAIL_READER std::string_view of_file(const std::string& path) const;
+  GANTRY_DETAIL_READER void note_file(const std::string& path);
 
  private:
+  std::string stamp_;
   mutable mutex guard_;
   mutable std::string words_;
 };
@@ -82,12 +85,23 @@ inline std::string_view code_origin::of_bytes(std::string_view label, std::strin
   return words_;
 }
 
+/// Changes when the file is written or replaced.
+GANTRY_DETAIL_COLD inline std::string file_stamp(const std::string& path) {
+  struct ::stat facts = {};
+  if (::stat(path.c_str(), &facts) != 0) return {};
+  return text(
+      {facts.st_ino, " ", facts.st_size, " ", facts.st_mtim.tv_sec, " ", facts.st_mtim.tv_nsec});
+}
+
+inline void code_origin::note_file(const std::string& path) { stamp_ = file_stamp(path); }
+
 inline std::string_view code_origin::of_file(const std::string& path) const {
   const lock guard(guard_);
   if (!words_.empty()) return words_;
   mapped_file file;
-  words_ = file.open(path).ok() ? origin_text(path, file.bytes(), {})
-                                : text({"'", path, "', which can no longer be read"});
+  words_ = file_stamp(path) == stamp_ && file.open(path).ok()
+               ? origin_text(path, file.bytes(), {})
+               : text({"'", path, "', which has changed since it was loaded"});
   return words_;
 }
 

@@ -83,6 +83,11 @@ GANTRY_DETAIL_LOCAL inline cuda_result take_scratch_block(const driver_table& cu
   return {};
 }
 
+GANTRY_DETAIL_LOCAL inline void give_back(scratch_block& block) {
+  const lock guard(scratch_mutex);
+  block.is_taken = false;
+}
+
 /// Given back at the end of the scope, behind whatever was enqueued meanwhile. The stream's context
 /// is current throughout.
 class stream_scratch {
@@ -93,9 +98,7 @@ class stream_scratch {
   GANTRY_DETAIL_LOCAL ~stream_scratch() {
     if (block_ != nullptr) {
       // Without its event, nothing would show when the block is free, so it stays taken.
-      if (cuda_.record_event(block_->last_use, stream_).failed()) return;
-      const lock guard(scratch_mutex);
-      block_->is_taken = false;
+      if (!cuda_.record_event(block_->last_use, stream_).failed()) give_back(*block_);
     } else if (address_ != 0) {
       static_cast<void>(cuda_.free_in_order(address_, stream_));
     }
@@ -115,8 +118,10 @@ class stream_scratch {
     outcome = take_scratch_block(cuda_, context, stream_, size, taken);
     if (outcome.failed()) return outcome;
     outcome = cuda_.wait_for_event(stream_, taken->last_use, 0);
-    if (!outcome.failed()) address_ = (block_ = taken)->address;
-    return outcome;
+    if (outcome.failed()) return give_back(*taken), outcome;
+    block_ = taken;
+    address_ = taken->address;
+    return {};
   }
 
   CUdeviceptr address() const { return address_; }

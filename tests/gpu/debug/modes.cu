@@ -92,11 +92,22 @@ TEST_CASE_FIXTURE(doomed, "a fault with two streams in flight lists both launche
   check_refused(waited, errc::kernel_fault, "argument 3 = 22\n");
 }
 
+TEST_CASE_FIXTURE(doomed, "a fault met on another stream is not pinned on a bystander") {
+  set_debug("marks");
+  put(trouble::spin, 11);
+  cudaStream_t second = nullptr;
+  REQUIRE_CUDA(cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking));
+  work<<<1, 1, 0, second>>>(out.data(), trouble::write, 0);
+  const status waited = try_synchronize(second);
+  check_refused(waited, errc::kernel_fault, "which was waited for");
+  CHECK(waited.kernel().empty());
+}
+
 TEST_CASE_FIXTURE(doomed, "sync: the launch that faults is the call that fails") {
   set_debug("sync");
   launch<work>(on, {1, 1}, out, trouble::none, 1);
   check_refused(launch<work>.try_call(on, {1, 1}, out, trouble::write, 2), errc::kernel_fault,
-                "work: faulted: error 700");
+                "work: was in flight when the GPU faulted: error 700");
   check_refused(launch<work>.try_call(on, {1, 1}, out, trouble::none, 3), errc::earlier_fault,
                 "argument 3 = 2\n");
 }
@@ -127,6 +138,7 @@ void on_legacy(int* out, cudaStream_t) {
   work<<<1, 1, 0, cudaStreamLegacy>>>(out, trouble::none, 7);
 }
 cudaError_t clears_on_legacy(int* out, cudaStream_t) { return cudaMemset(out, 0, 4); }
+cudaError_t waits_for_all(int*, cudaStream_t) { return cudaDeviceSynchronize(); }
 void on_per_thread(int* out, cudaStream_t) {
   work<<<1, 1, 0, cudaStreamPerThread>>>(out, trouble::none, 8);
 }
@@ -143,6 +155,8 @@ TEST_CASE_FIXTURE(with_stream, "A4: streams: a host function that ignores its st
                   "legacy default");
     check_refused(host_function<on_per_thread>.try_call(given, out), errc::wrong_stream,
                   "per-thread");
+    check_refused(host_function<waits_for_all>.try_call(given, out), errc::unsupported,
+                  "cannot be audited");
     CHECK(cudaGetLastError() == cudaSuccess);
     check_ok(host_function<on_given>.try_call(given, out));
     check_ok(host_function<through_another>.try_call(given, out));

@@ -15,10 +15,11 @@ TEST_CASE_FIXTURE(with_queues, "A1: the running launch is named, long after the 
   gpu.run(on, 0);
   CHECK(gpu.count("cuStreamSynchronize") == 0);
   check_says(gpu.fault(),
-             {"negate: faulted: error 700", "(support.hpp:", "grid 1, block 32,",
-              "argument 1 'src' = 0x2000000", "16384 elements, at byte 0 of an allocation of 65536",
-              "argument 3 'n' = 9437\n", "alignment of argument 1, 2; the size of argument 1, 2",
-              "next: compute-sanitizer --tool memcheck --kernel-name kns=_Z6kernelv "},
+             {"negate: was in flight when the GPU faulted: error 700",
+              "(support.hpp:", "grid 1, block 32,", "argument 1 'src' = 0x2000000",
+              "16384 elements, at byte 0 of an allocation of 65536", "argument 3 'n' = 9437\n",
+              "alignment of argument 1, 2; the size of argument 1, 2",
+              "next: compute-sanitizer --tool memcheck /"},
              {"9436\n", "9438\n"});
 
   const status waited = try_synchronize(on);
@@ -38,7 +39,7 @@ TEST_CASE_FIXTURE(with_queues, "other work between two launches is not blamed on
     check_ok(negate_first(3, on));
     gpu.run(on, 1);
     const std::string report = gpu.fault();
-    check_says(report, {"other work did it", "which never began"}, {"'n' =", "--kernel-name"});
+    check_says(report, {"other work did it", "which never began"}, {"'n' ="});
     CHECK(report.find("never began") == report.rfind("never began"));
   }
   SUBCASE("after the last") {
@@ -57,11 +58,11 @@ TEST_CASE_FIXTURE(with_queues,
   }
   CHECK(gpu.count("cuStreamWriteValue32_v2") == 4097);
   gpu.run(on, 1);
-  check_says(explain(cudaErrorIllegalAddress), {"negate: faulted", "'n' = 2\n"});
+  check_says(explain(cudaErrorIllegalAddress), {"negate: was in flight", "'n' = 2\n"});
   check_ok(negate_first(5000, on));  // It takes the place of the first.
-  check_says(explain(cudaErrorIllegalAddress), {"negate: faulted", "'n' = 2\n"});
+  check_says(explain(cudaErrorIllegalAddress), {"negate: was in flight", "'n' = 2\n"});
   gpu.run(on, 4095);
-  check_says(gpu.fault(), {"negate: faulted", "'n' = 5000\n"});
+  check_says(gpu.fault(), {"negate: was in flight", "'n' = 5000\n"});
 }
 
 TEST_CASE_FIXTURE(with_queues, "with several streams in flight, each gives a candidate") {
@@ -86,16 +87,65 @@ TEST_CASE_FIXTURE(with_queues, "with several streams in flight, each gives a can
   CHECK(try_synchronize(on).kernel().empty());
 }
 
+TEST_CASE_FIXTURE(with_queues, "a launch is only a candidate for a fault met on another stream") {
+  set_debug("marks");
+  check_ok(negate_first(11, legacy_stream));
+  gpu.run(cudaStreamLegacy, 0);
+  gpu.fault();
+  CHECK(try_synchronize(legacy_stream).kernel().ends_with("negate"));
+  gpu.set_device(1);
+  for (const stream other : {stream(on), legacy_stream}) {
+    const status waited = try_synchronize(other);
+    check_says(waited.message(), {"cannot tell which", "'n' = 11", "which was waited for"});
+    CHECK(waited.kernel().empty());
+  }
+}
+
+TEST_CASE_FIXTURE(with_queues, "a launch that a fault turned away is not blamed for it") {
+  set_debug("marks");
+  check_ok(negate_first(1, on));
+  gpu.run(on, 1);
+  detail::marking.quickest_mark = INT64_MAX;
+  gpu.table.launch.function = [](auto...) { return CUDA_ERROR_ILLEGAL_ADDRESS; };
+  SUBCASE("as a rule") {
+    check_says(negate_first(2, on).message(), {"did not run", "other work did it"}, {"'n' = 2"});
+    check_says(gpu.fault(), {"other work did it"});
+  }
+  SUBCASE("unless CUDA waits for each launch") {
+    setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+    check_refused(negate_first(2, on), errc::kernel_fault, "'n' = 2");
+    unsetenv("CUDA_LAUNCH_BLOCKING");
+  }
+}
+
+TEST_CASE_FIXTURE(with_queues, "a report claims no check that was not made") {
+  constexpr auto loose = described<in<"a", float, shape<"_">>, in<"b", float, shape<"m">>,
+                                   out<"c", float, shape<"m">>>;
+  gpu.kernel(takes<const float*, const float*, float*>);
+  bool asks_again = false;
+  SUBCASE("with pointers") { asks_again = true; }
+  SUBCASE("without") {}
+  set_debug(asks_again ? "marks,pointers" : "marks");
+  loose(on, one_warp, data.data(), data.data(), data.data());
+  gpu.run(on, 0);
+  const std::string report = gpu.fault();
+  check_says(report, {"how much is used of argument 1, 2, 3"}, {"the size of"});
+  CHECK((report.find("a free after a view was made") == std::string::npos) == asks_again);
+}
+
 TEST_CASE_FIXTURE(with_queues, "a launch that a reset ended is not blamed for a later fault") {
   set_debug("marks");
   check_ok(negate_first(11, legacy_stream));
   gpu.run(cudaStreamLegacy, 0);
   gpu.reset(0);
-  gpu.set_device(0);
-  check_says(explain(cudaErrorIllegalAddress), {"other work did it"}, {"'n' = 11"});
+  for (const int device : {1, 0}) {
+    gpu.set_device(device);
+    check_says(gpu.fault(), {"other work did it"}, {"'n' = 11"});
+    gpu.sticky_error = 0;
+  }
   check_ok(negate_first(22, on));
   gpu.run(on, 0);
-  check_says(gpu.fault(), {"negate: faulted", "'n' = 22"}, {"'n' = 11"});
+  check_says(gpu.fault(), {"negate: was in flight", "'n' = 22"}, {"'n' = 11"});
 }
 
 namespace {
@@ -105,6 +155,10 @@ void negate_twice(float* values, cudaStream_t on) {
 void own_launch(float*, cudaStream_t on) {
   static_cast<queued_gpu*>(fake_driver::instance())->add_work(on);
 }
+void own_and_beside(float* values, cudaStream_t on) {
+  launch<negate, negate_signature>(legacy_stream, one_warp, values, values, 7);
+  own_launch(values, on);
+}
 }  // namespace
 
 TEST_CASE_FIXTURE(with_queues, "a host function is named, or the launch that gantry made in it") {
@@ -112,12 +166,18 @@ TEST_CASE_FIXTURE(with_queues, "a host function is named, or the launch that gan
   SUBCASE("gantry's") {
     host_function<negate_twice>(on, data);
     gpu.run(on, 1);
-    check_says(gpu.fault(), {"negate: faulted", "'n' = 6"}, {"negate_twice"});
+    check_says(gpu.fault(), {"negate: was in flight", "'n' = 6"}, {"negate_twice"});
+  }
+  SUBCASE("one of each, on two streams") {
+    host_function<own_and_beside>(on, data);
+    gpu.run(on, 0);
+    gpu.run(cudaStreamLegacy, 0);
+    check_says(gpu.fault(), {"cannot tell which", "own_and_beside", "'n' = 7"});
   }
   SUBCASE("its own") {
     host_function<own_launch>(on, data);
     gpu.run(on, 0);
-    check_says(gpu.fault(), {"own_launch: faulted", "a host function"}, {"--kernel-name"});
+    check_says(gpu.fault(), {"own_launch: was in flight", "a host function"});
   }
 }
 
@@ -130,7 +190,7 @@ TEST_CASE_FIXTURE(with_queues, "a report outlives the module, and gives its hash
   bind<void(float*)>(kernel_module::load(ptx.data(), ptx.size()), "touch")(on, one_warp, data);
   gpu.run(on, 0);
   check_says(gpu.fault(),
-             {"touch: faulted", "cksum 4247767514 141, built by CUDA 12.4, V12.4.131",
+             {"touch: was in flight", "cksum 4247767514 141, built by CUDA 12.4, V12.4.131",
               "how much is used of argument 1"},
              {"the size of"});
 }

@@ -94,3 +94,14 @@ TEST_CASE_FIXTURE(with_queues, "pointers: remapped virtual memory and older view
   gpu.allocations.back().id += 1;
   check_ok(negate_first(1, on));
 }
+
+TEST_CASE_FIXTURE(with_queues, "pointers: an end pointer outlives the allocation that follows it") {
+  set_debug("pointers");
+  gpu.kernel(takes<float*>);
+  float* next = gpu.allocate(64, 0, gantry_test::memory::device, true);
+  const device_ptr<float> end(next);
+  gpu.free(next);
+  check_ok(launch<takes<float*>>.try_call(on, one_warp, end));
+  gpu.free(data.data());
+  check_refused(launch<takes<float*>>.try_call(on, one_warp, end), errc::invalid_pointer, "freed");
+}

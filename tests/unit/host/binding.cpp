@@ -1,4 +1,5 @@
 // Binding the functions of libraries that g++, clang and nvcc built.
+#include <filesystem>
 #include <thread>
 
 #include "host_libraries.hpp"
@@ -30,6 +31,18 @@ TEST_CASE_FIXTURE(fake_driver, "the debugging modes give a library's hash and co
     check_says(standard_error_of([&] { CHECK(call(stream(), 2, {3, 4}) == 10); }),
                {"affine_op (binding.cpp:", ".so', cksum ", "GCC (", "argument 1 'x' = 2;"});
   });
+  set_debug("");
+}
+
+TEST_CASE_FIXTURE(fake_driver, "the debugging modes give no hash for a library that was replaced") {
+  const std::string path = HOST_BUILT "replaced.so";
+  std::filesystem::copy_file(HOST_BUILT "libhost_ops_cxx.so", path,
+                             std::filesystem::copy_options::overwrite_existing);
+  const auto call = bind<affine<int>>(shared_library::load(path), "affine_op");
+  std::filesystem::remove(path);
+  std::filesystem::copy_file(HOST_BUILT "libhost_version_1.so", path);
+  set_debug("log");
+  check_says(standard_error_of([&] { call(stream(), 2, {3, 4}); }), {"changed since"}, {"cksum"});
   set_debug("");
 }
 

@@ -9,36 +9,55 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+enum class capture_end { empty, used, broken };
+
+GANTRY_DETAIL_COLD inline capture_end discard_capture(const driver_table& cuda, CUstream stream) {
+  CUgraph graph = nullptr;
+  if (cuda.end_capture(stream, &graph).code == cudaErrorStreamCaptureInvalidated)
+    return capture_end::broken;
+  if (graph == nullptr) return capture_end::empty;
+  std::size_t nodes = 0;
+  static_cast<void>(cuda.graph_nodes(graph, nullptr, &nodes));
+  static_cast<void>(cuda.destroy_graph(graph));
+  return nodes != 0 ? capture_end::used : capture_end::empty;
+}
+
 /// Requires a created stream that is not being captured.
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status audit(const watched_work& work,
                                                            const enqueuer& enqueue) {
+  // An outer audit, or the program's own capture, may have the stream already.
+  if (state_of(cudaStreamPerThread).is_captured) return enqueue();
+
+  // A wait for the whole device breaks every capture, and the legacy stream leaves this one alone.
   const driver_table& cuda = driver();
-  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  cuda_result asked = cuda.stream_capture(cudaStreamPerThread, &capture);
-  // An outer audit, or the program's own capture, has the stream already.
-  if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return enqueue();
-  if (!asked.failed()) {
-    asked = cuda.begin_capture(cudaStreamPerThread, CU_STREAM_CAPTURE_MODE_RELAXED);
-  }
-  if (asked.failed()) return cuda_failure(work.made, asked);
+  CUstream witness = nullptr;
+  cuda_result begun = cuda.create_stream(&witness, CU_STREAM_NON_BLOCKING);
+  if (begun.failed()) return cuda_failure(work.made, begun);
+  begun = cuda.begin_capture(witness, CU_STREAM_CAPTURE_MODE_RELAXED);
+  const bool has_witness = !begun.failed();
+  if (has_witness) begun = cuda.begin_capture(cudaStreamPerThread, CU_STREAM_CAPTURE_MODE_RELAXED);
 
   const bool was_pending = cuda.pending_error().failed();
-  status outcome = enqueue();
-  CUgraph graph = nullptr;
-  std::size_t nodes = 0;
-  const cuda_result ended = cuda.end_capture(cudaStreamPerThread, &graph);
-  if (graph != nullptr) {
-    static_cast<void>(cuda.graph_nodes(graph, nullptr, &nodes));
-    static_cast<void>(cuda.destroy_graph(graph));
-  }
-  if (nodes == 0 && ended.code != cudaErrorStreamCaptureInvalidated) return outcome;
+  status outcome = begun.failed() ? cuda_failure(work.made, begun) : enqueue();
+  const capture_end found =
+      begun.failed() ? capture_end::empty : discard_capture(cuda, cudaStreamPerThread);
+  const bool waited = has_witness && discard_capture(cuda, witness) == capture_end::broken;
+  static_cast<void>(cuda.destroy_stream(witness));
+  if (found == capture_end::empty) return outcome;
 
   if (!was_pending) static_cast<void>(cuda.take_error());  // The audit itself caused it.
-  return refuse(work.made, errc::wrong_stream,
-                {"was given stream ", static_cast<const void*>(work.stream), ", but used ",
-                 nodes != 0 ? "the per-thread default stream"
-                            : "the legacy default stream, or waited for the whole device",
-                 "; that did not run; pass the stream to each of its launches and copies"});
+  if (waited) {
+    return refuse(
+        work.made, errc::unsupported,
+        {"cannot be audited: it, a library that it calls or another thread waited for the "
+         "whole device, which CUDA refuses during an audit; run it without the mode 'streams'"});
+  }
+  return refuse(
+      work.made, errc::wrong_stream,
+      {"was given stream ", static_cast<const void*>(work.stream), ", but ",
+       found == capture_end::used ? "used the per-thread"
+                                  : "it, or another thread meanwhile, used the legacy",
+       " default stream; that work did not run; pass the stream to each launch and copy"});
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 // could not tell a launch from other work that came just before it.
 #pragma once
 
+#include <gantry/driver/primary.hpp>
 #include <gantry/launcher/debug/note.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -101,10 +102,16 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline cuda_result open_journal(unsigned 
   // From here on it cannot be freed, because it is pinned.
   outcome = cuda.pinned_address(&made->marks_on_device, made->marks, 0);
   if (outcome.failed()) return outcome;
+  learn_primary(cuda, made->device);
   made->context_id = context;
   made->older = newest_journal.load();
   newest_journal.store(opened = made);
   return {};
+}
+
+GANTRY_DETAIL_LOCAL inline bool is_current(const journal& kept) {
+  CUcontext current = nullptr;
+  return !driver().current_context(&current).failed() && current == kept.context;
 }
 
 /// Whether a reset has ended the journal's context, and with it whatever was in flight.
@@ -112,10 +119,11 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline bool is_over(const journal& kept) 
   for (const journal* at = newest_journal.load(); at != &kept; at = at->older) {
     if (at->context == kept.context) return true;
   }
-  CUcontext current = nullptr;
+  // The handle of any other context may be dangling.
+  if (!is_known_primary(kept.context, kept.device) && !is_current(kept)) return false;
   unsigned long long id = 0;
-  return !driver().current_context(&current).failed() && current == kept.context &&
-         !driver().context_id(current, &id).failed() && id != kept.context_id;
+  const cuda_result asked = driver().context_id(kept.context, &id);
+  return asked.failed() ? asked.code == cudaErrorContextIsDestroyed : id != kept.context_id;
 }
 
 }  // namespace detail

@@ -22,9 +22,9 @@ struct marking_thread {
   std::int64_t marked_at = 0;
   std::int64_t quickest_mark = 1000;  ///< in nanoseconds, as is the time above
 
-  /// A mark is the cheapest work to enqueue. So if less time has passed since the last end mark
-  /// than one takes, the thread has enqueued nothing since, and that mark is this launch's start
-  /// too. A second mark would cost as much again, on the host and on the GPU.
+  /// No work that can fault is enqueued as quickly as a mark. So if less time has passed since the
+  /// last end mark, the thread has enqueued none since, and that mark is this launch's start too. A
+  /// second mark would cost as much again, on the host and on the GPU.
   bool follows_at_once(const journal* now_kept, CUstream now_on) const {
     return kept == now_kept && stream == now_on && clock_nanoseconds() - marked_at < quickest_mark;
   }
@@ -70,20 +70,27 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status between_marks(const watched
   }
   if (at.place == journal::size) return enqueue();
 
-  if (!follows) marked = write_mark(*kept, work.stream, at, progress::running);
-  const std::uint64_t outer = std::exchange(marking.enclosing, number);
-  status outcome = marked.failed() ? cuda_failure(work.made, marked) : enqueue();
-  marking.enclosing = outer;
-  // A host function may have left the stream capturing.
-  if (!marked.failed() && (work.config != nullptr || !state_of(work.stream).is_captured)) {
-    marked = write_mark(*kept, work.stream, at, progress::finished);
-    if (!marked.failed()) return outcome;
-  }
-  // After a fault, a missing mark is the evidence. Without one, it would pass for evidence later.
-  if (!is_sticky(marked.code)) {
+  const auto forget = [&] {
     const lock guard(kept->guard);
     kept->notes[at.place].number = 0;
+  };
+  if (!follows) marked = write_mark(*kept, work.stream, at, progress::running);
+  if (marked.failed()) return forget(), cuda_failure(work.made, marked);
+  const std::uint64_t outer = std::exchange(marking.enclosing, number);
+  status outcome = enqueue();
+  marking.enclosing = outer;
+
+  if (work.config != nullptr && outcome.code() == errc::earlier_fault) {
+    // Only a launch that CUDA makes wait can return its own fault. Any other never ran.
+    const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+    if (blocking != nullptr && *blocking == '1') return report_fault(outcome.cuda_code());
+    return forget(), cuda_failure(work.made, {outcome.cuda_code()});
   }
+  // A host function may have left the stream capturing.
+  if (work.config == nullptr && state_of(work.stream).is_captured) return forget(), outcome;
+  marked = write_mark(*kept, work.stream, at, progress::finished);
+  // After a fault, a missing mark is the evidence. Without one, it would pass for evidence later.
+  if (marked.failed() && !is_sticky(marked.code)) forget();
   return outcome;
 }
 

@@ -2,7 +2,7 @@
 // only packs bytes; words come when the note is read.
 #pragma once
 
-#include <gantry/launcher/call.hpp>
+#include <gantry/launcher/check_extent.hpp>
 #include <gantry/launcher/debug/work.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -25,9 +25,10 @@ struct launch_note {
   pthread_t thread = {};
   config_data config;
   bool is_kernel = false;
+  bool asked_again = false;  ///< the driver was asked whether its buffers were still allocated
   unsigned line = 0;
   int argument_count = 0;
-  /// The name, file, origin and symbol; then each argument's name, note, extents and strides.
+  /// The name, file and origin; then each argument's name, note, extents and strides.
   /// Every text ends with a NUL.
   std::string packed;
 
@@ -47,13 +48,15 @@ GANTRY_DETAIL_COLD inline void pack(launch_note& note, std::string_view words) {
   pack(note, "", 1);
 }
 
-GANTRY_DETAIL_COLD inline void pack_argument(launch_note& note, const call& made, int index) {
+GANTRY_DETAIL_COLD inline void pack_argument(launch_note& note, const call& made, int index,
+                                             const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const type_description& type = *parameter.type;
-  const bool has_extent = parameter.rank >= 0 || parameter.bytes != nullptr;
-  argument_note kept = {parameter.what, {type.kind, type.size}, has_extent, 0, 0, unstated, {}};
+  argument_note kept = {parameter.what, {type.kind, type.size}, false, 0, 0, unstated, {}};
   if (type.size <= 8) kept.bits = load_bits(made.arguments[index], type);
   if (is_buffer(parameter.what)) {
+    kept.has_extent = declared_footprint(parameter, values).ahead != unstated ||
+                      (parameter.bytes != nullptr && values.size(*parameter.bytes) != unstated);
     kept.rank = made.buffer(index).rank;
     kept.length = made.buffer(index).span.ahead;
     kept.memory = made.buffer(index).memory;
@@ -75,17 +78,16 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline void take_note(const watched_work&
   note.thread = pthread_self();
   note.is_kernel = work.config != nullptr;
   if (note.is_kernel) note.config = *work.config;
+  note.asked_again = (debug_modes() & pointers_mode) != 0;
   note.line = is_foreign ? foreign_caller.line : made.where.line();
   note.argument_count = made.signature.parameter_count;
 
-  const char* symbol = nullptr;
-  if (!note.is_kernel || driver().kernel_name(&symbol, work.handle).failed()) symbol = "";
   note.packed.clear();
   pack(note, made.name());
   pack(note, is_foreign ? foreign_caller.file : made.where.file_name());
   pack(note, made.target.origin != nullptr ? made.target.origin(made.target) : "");
-  pack(note, std::string_view(symbol).substr(0, 200));  // Enough to tell it by.
-  for (int i = 0; i < note.argument_count; ++i) pack_argument(note, made, i);
+  const dimension_values values(made);
+  for (int i = 0; i < note.argument_count; ++i) pack_argument(note, made, i, values);
 }
 
 /// Unpacks a note, in the order in which it was packed.
@@ -94,7 +96,7 @@ class note_reader {
 
  public:
   GANTRY_DETAIL_COLD explicit note_reader(const launch_note& note)
-      : at_(note.packed.data()), name(word()), file(word()), origin(word()), symbol(word()) {}
+      : at_(note.packed.data()), name(word()), file(word()), origin(word()) {}
 
   /// Moves on to the next argument.
   GANTRY_DETAIL_COLD void advance() {
@@ -105,7 +107,7 @@ class note_reader {
     take(strides, sizeof(std::int64_t) * static_cast<std::size_t>(argument.rank));
   }
 
-  std::string_view name, file, origin, symbol, parameter;
+  std::string_view name, file, origin, parameter;
   argument_note argument = {};
   std::int64_t extents[max_rank] = {}, strides[max_rank] = {};
 

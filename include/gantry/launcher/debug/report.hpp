@@ -7,8 +7,9 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// A running launch is a suspect, unless it is a host function that a later suspect came from. The
-/// first waiting launch of a stream with none running stands for the other work that held it up.
+/// A running launch is a suspect, unless it is a host function that a later suspect on its
+/// stream came from. The first waiting launch of a stream with none running stands for the other
+/// work that held it up.
 GANTRY_DETAIL_COLD inline bool is_suspect(const journal& kept, unsigned place) {
   const progress reached = kept.progress_at(place);
   if (reached == progress::finished) return false;
@@ -19,7 +20,7 @@ GANTRY_DETAIL_COLD inline bool is_suspect(const journal& kept, unsigned place) {
     if (others == progress::finished) continue;
     const bool is_running = others == progress::running;
     if (reached == progress::running
-            ? is_running && other.parent == note.number
+            ? is_running && other.parent == note.number && other.shares_stream(note)
             : other.shares_stream(note) && (is_running || other.number < note.number)) {
       return false;
     }
@@ -28,19 +29,25 @@ GANTRY_DETAIL_COLD inline bool is_suspect(const journal& kept, unsigned place) {
 }
 
 struct suspects {
+  /// The stream that the caller waited for, in the current context, until a suspect is found on it.
+  const launch_note* waited = nullptr;
   int count = 0;
   std::uint64_t unmarked = 0;
   launch_note running;  ///< the last of them that is a launch, if its number is not 0
   std::string details;
 };
 
-GANTRY_DETAIL_COLD inline void add_suspects(journal& kept, suspects& found) {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline void add_suspects(journal& kept, suspects& found) {
   const lock guard(kept.guard);
   found.unmarked += kept.unmarked;
   for (unsigned place = 0; place < journal::size; ++place) {
     if (!is_suspect(kept, place)) continue;
     const launch_note& note = kept.notes[place];
     ++found.count;
+    if (found.waited != nullptr && found.waited->shares_stream(note) &&
+        (!is_default_stream(note.stream) || is_current(kept))) {
+      found.waited = nullptr;
+    }
     append(found.details, {"\n  device ", kept.device, ": "});
     if (kept.progress_at(place) == progress::running) {
       found.running = note;
@@ -68,14 +75,10 @@ GANTRY_DETAIL_COLD inline void append_quoted(std::string& out, std::string_view 
   append(out, {is_plain ? "" : "'"});
 }
 
-/// The command that runs this program again under the sanitizer, which checks only `symbol` if
-/// there is one.
-GANTRY_DETAIL_COLD inline void append_command(std::string& out, std::string_view symbol) {
+/// The command that runs this program again under the sanitizer. It checks every kernel, since the
+/// one at fault may be none that gantry saw.
+GANTRY_DETAIL_COLD inline void append_command(std::string& out) {
   append(out, {"\n  next: compute-sanitizer --tool memcheck"});
-  if (!symbol.empty()) {
-    append(out, {" --kernel-name"});
-    append_quoted(out, text({"kns=", symbol}));
-  }
   std::FILE* file = std::fopen("/proc/self/cmdline", "re");
   if (file == nullptr) return append(out, {" PROGRAM"});
   char* word = nullptr;
@@ -85,20 +88,34 @@ GANTRY_DETAIL_COLD inline void append_command(std::string& out, std::string_view
   std::fclose(file);
 }
 
-/// The failure for a fault with this code. Its kernel and line are those of the launch that
-/// faulted, and are empty unless the marks leave no other suspect.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status report_fault(cudaError_t code) {
+/// The failure for a fault with this code. It has a kernel and a line only if the marks leave one
+/// suspect. `waited` points to the stream on which the fault was met, if that is known.
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status report_fault(
+    cudaError_t code, const CUstream* waited = nullptr) {
+  launch_note wait;
+  wait.thread = pthread_self();
   suspects found;
+  if (waited != nullptr) {
+    wait.stream = *waited;
+    found.waited = &wait;
+  }
   for (journal* at = newest_journal.load(); at != nullptr; at = at->older) {
     if (!is_over(*at)) add_suspects(*at, found);
+  }
+  if (found.waited != nullptr && found.running.number != 0) {
+    ++found.count;
+    append(found.details, {"\n  any work that gantry did not launch on "});
+    append_stream(found.details, wait.stream);
+    append(found.details, {", which was waited for"});
   }
   const std::string cause = error_text(code);
   if (found.count == 1 && found.running.number != 0 && found.unmarked == 0) {
     const note_reader read(found.running);
-    append(found.details, {"\n  nothing else that gantry marked was in flight; it cannot see "
-                           "other work on other streams"});
-    append_command(found.details, read.symbol);
-    status named = fail(errc::kernel_fault, {read.name}, {"faulted: ", cause}, code);
+    append(found.details, {"\n  no other marked launch was in flight, so this is the one, unless "
+                           "unmarked work on another stream did it"});
+    append_command(found.details);
+    status named = fail(errc::kernel_fault, {read.name},
+                        {"was in flight when the GPU faulted: ", cause}, code);
     set_line(status_access::to_finish(named), read.file, found.running.line);
     append(status_access::to_finish(named).message, {found.details});
     return named;
@@ -113,7 +130,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status report_fault(cudaError_t co
     append(found.details, {"\n  or one of ", found.unmarked, " launches that were not marked, as ",
                            journal::size, " were in flight; GANTRY_DEBUG=sync marks them all"});
   }
-  append_command(found.details, {});
+  append_command(found.details);
   return fail(errc::kernel_fault, {}, {"the GPU faulted: ", cause, "; ", verdict, found.details},
               code);
 }

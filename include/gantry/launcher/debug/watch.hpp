@@ -16,7 +16,7 @@ namespace detail {
 #ifdef __CUDA_ARCH__
 status watch(const watched_work& work, const enqueuer& enqueue);
 status wait_for(CUstream stream, const subject& about);
-status report_fault(cudaError_t code);
+status report_fault(cudaError_t code, const CUstream* waited = nullptr);
 #else
 
 GANTRY_DETAIL_LOCAL inline constinit atomic<std::uint64_t> launches_watched;
@@ -26,7 +26,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status wait_for(CUstream stream,
                                                               const subject& about) {
   const relaxed_capture relaxed(driver());
   const cuda_result outcome = driver().synchronize_stream(stream);
-  if (is_sticky(outcome.code)) return report_fault(outcome.code);
+  if (is_sticky(outcome.code)) return report_fault(outcome.code, &stream);
   return outcome.failed() ? cuda_failure(about, outcome) : status();
 }
 

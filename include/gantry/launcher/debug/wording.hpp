@@ -104,7 +104,10 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
   }
   append(out, {between, "passed: ", note.is_kernel ? "the config and " : "", "the numbers",
                lists[known], lists[sized], between, "not checked: what the code does",
-               lists[not_known], lists[not_sized], lists[by_value]});
+               lists[not_known], lists[not_sized], lists[by_value],
+               note.asked_again || lists[known].empty()
+                   ? ""
+                   : "; a free after a view was made, which the mode 'pointers' finds"});
 }
 
 }  // namespace detail

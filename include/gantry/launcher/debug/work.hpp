@@ -15,7 +15,6 @@ struct watched_work {
   CUstream stream;
   unsigned long long context;
   const config_data* config = nullptr;  ///< null for a host function
-  CUkernel handle = nullptr;
 };
 
 struct stream_state {
