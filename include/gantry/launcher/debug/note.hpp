@@ -29,7 +29,7 @@ struct launch_note {
   unsigned line = 0;
   int argument_count = 0;
   /// The name, file and origin; then each argument's name, note, extents and strides.
-  /// Every text ends with a NUL.
+  /// Every text follows its length.
   std::string packed;
 
   bool shares_stream(const launch_note& other) const {
@@ -39,39 +39,53 @@ struct launch_note {
   }
 };
 
-GANTRY_DETAIL_COLD inline void pack(launch_note& note, const void* bytes, std::size_t size) {
-  note.packed.append(static_cast<const char*>(bytes), size);
+/// Packs into memory that is large enough.
+struct note_writer {
+  char* at;
+
+  void put(const void* bytes, std::size_t size) {
+    __builtin_memcpy(at, bytes, size);
+    at += size;
+  }
+  void put(std::string_view words) {
+    const std::size_t size = words.size();
+    put(&size, sizeof size);
+    at += words.copy(at, size);
+  }
+};
+
+/// Whether the checks had a number to compare the buffer's size with.
+inline bool has_known_extent(const parameter_description& parameter, const call& made,
+                             const dimension_values& values) {
+  if (parameter.bytes != nullptr && values.size(*parameter.bytes) != unstated) return true;
+  if (parameter.has_volume && !made.signature.has_free_dimensions)
+    return parameter.volume.coefficient != 0;
+  return declared_footprint(parameter, values).ahead != unstated;
 }
 
-GANTRY_DETAIL_COLD inline void pack(launch_note& note, std::string_view words) {
-  pack(note, words.data(), words.substr(0, words.find('\0')).size());
-  pack(note, "", 1);
-}
-
-GANTRY_DETAIL_COLD inline void pack_argument(launch_note& note, const call& made, int index,
-                                             const dimension_values& values) {
+inline void pack_argument(note_writer& out, const call& made, int index,
+                          const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const type_description& type = *parameter.type;
   argument_note kept = {parameter.what, {type.kind, type.size}, false, 0, 0, unstated, {}};
   if (type.size <= 8) kept.bits = load_bits(made.arguments[index], type);
   if (is_buffer(parameter.what)) {
-    kept.has_extent = declared_footprint(parameter, values).ahead != unstated ||
-                      (parameter.bytes != nullptr && values.size(*parameter.bytes) != unstated);
+    kept.has_extent = has_known_extent(parameter, made, values);
     kept.rank = made.buffer(index).rank;
     kept.length = made.buffer(index).span.ahead;
     kept.memory = made.buffer(index).memory;
   }
-  pack(note, parameter.name);
-  pack(note, &kept, sizeof kept);
+  out.put(parameter.name);
+  out.put(&kept, sizeof kept);
   if (kept.rank <= 0) return;
   const auto& tensor = *static_cast<const tensor_argument*>(made.arguments[index]);
-  pack(note, tensor.extents, sizeof(std::int64_t) * static_cast<std::size_t>(kept.rank));
-  pack(note, tensor.strides, sizeof(std::int64_t) * static_cast<std::size_t>(kept.rank));
+  out.put(tensor.extents, sizeof(std::int64_t) * static_cast<std::size_t>(kept.rank));
+  out.put(tensor.strides, sizeof(std::int64_t) * static_cast<std::size_t>(kept.rank));
 }
 
 /// Replaces what `note` held, and reuses its memory.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline void take_note(const watched_work& work,
-                                                             launch_note& note) {
+GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline void take_note(const watched_work& work,
+                                                            launch_note& note) {
   const call& made = work.made;
   const bool is_foreign = foreign_caller.line != 0;
   note.stream = work.stream;
@@ -82,12 +96,22 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline void take_note(const watched_work&
   note.line = is_foreign ? foreign_caller.line : made.where.line();
   note.argument_count = made.signature.parameter_count;
 
-  note.packed.clear();
-  pack(note, made.name());
-  pack(note, is_foreign ? foreign_caller.file : made.where.file_name());
-  pack(note, made.target.origin != nullptr ? made.target.origin(made.target) : "");
+  const std::string name = made.target.name(made.target);
+  const std::string_view texts[] = {
+      name, is_foreign ? foreign_caller.file : made.where.file_name(),
+      made.target.origin != nullptr ? made.target.origin(made.target) : ""};
+  std::size_t room = 0;
+  for (const std::string_view words : texts) room += sizeof room + words.size();
+  for (int i = 0; i < note.argument_count; ++i) {
+    room += sizeof room + made.signature.parameters[i].name.size() + sizeof(argument_note) +
+            sizeof(std::int64_t) * 2 * max_rank;
+  }
+  if (note.packed.size() < room) note.packed.resize(room);
+
+  note_writer out = {note.packed.data()};
+  for (const std::string_view words : texts) out.put(words);
   const dimension_values values(made);
-  for (int i = 0; i < note.argument_count; ++i) pack_argument(note, made, i, values);
+  for (int i = 0; i < note.argument_count; ++i) pack_argument(out, made, i, values);
 }
 
 /// Unpacks a note, in the order in which it was packed.
@@ -113,9 +137,9 @@ class note_reader {
 
  private:
   std::string_view word() {
-    const std::string_view found = at_;
-    at_ += found.size() + 1;
-    return found;
+    std::size_t size = 0;
+    take(&size, sizeof size);
+    return {std::exchange(at_, at_ + size), size};
   }
   void take(void* out, std::size_t size) {
     __builtin_memcpy(out, at_, size);
