@@ -145,7 +145,9 @@ TEST_CASE_FIXTURE(with_other_work, "so does work among the launches that a graph
 TEST_CASE_FIXTURE(with_other_work, "all other work among them fails the step") {
   for (const auto& row : uncapturable()) {
     for (const unsigned more : {0U, 5U}) {
-      const auto only_earlier = effect_of([&] { chain(on); });
+      // A fork may yet be joined, so it fails only once the later launches have been taken too.
+      const unsigned later = row.first == "fork" ? more : 0;
+      const auto expected = effect_of([&] { chain(on), chain(on, later); });
       INFO(row.first, " before ", more, " launches");
       step = warmed_up();
       std::vector<unsigned> effect = effect_of([&] {
@@ -154,7 +156,7 @@ TEST_CASE_FIXTURE(with_other_work, "all other work among them fails the step") {
         check_refused(outcome, gantry::errc::foreign_work, "call native()");
         cudaGetLastError();
       });
-      CHECK(std::equal(effect.begin(), effect.begin() + 2L * length, only_earlier.begin()));
+      CHECK(std::equal(effect.begin(), effect.begin() + 2L * length, expected.begin()));
       check_like_plain([&](gantry::stream s) { chain(s); });
     }
   }
