@@ -15,8 +15,8 @@ struct context_graphs {
     if (spare == nullptr || !is_alive()) return;
     const relaxed_capture relaxed(driver());
     for (graph_cache& part : parts) part.destroy(graph_driver());
-    watch.destroy(graph_driver());
-    static_cast<void>(graph_driver().destroy_stream(spare));
+    watch.destroy();
+    static_cast<void>(driver().destroy_stream(spare));
   }
 
   /// False after a reset and while the process exits, when the handles must not be touched.
@@ -50,7 +50,7 @@ GANTRY_DETAIL_LOCAL inline context_graphs* graphs_for(CUstream stream,
   context_graphs& made = all.emplace_back();
   made.id = entered.id();
   if (driver().current_context(&made.context).failed() ||
-      graph_driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed()) {
+      driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed()) {
     all.pop_back();
     return nullptr;
   }

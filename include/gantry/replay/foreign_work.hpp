@@ -39,7 +39,7 @@ GANTRY_DETAIL_COLD inline bool copies_pageable(CUgraphNode node, const replay_si
 GANTRY_DETAIL_COLD inline status run_foreign(CUgraph graph, std::size_t count,
                                              const replay_site& at, std::source_location where) {
   std::vector<CUgraphNode> nodes(count);
-  cuda_result outcome = at.graphs.nodes(graph, nodes.data(), &count);
+  cuda_result outcome = at.cuda.graph_nodes(graph, nodes.data(), &count);
   int unfreed = 0;
   for (CUgraphNode node : nodes) {
     CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;

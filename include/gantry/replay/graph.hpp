@@ -44,9 +44,9 @@ class sequence_graph {
   }
 
   /// A graph that is running is freed when it ends.
-  void destroy(const graph_table& graphs) {
+  GANTRY_DETAIL_LOCAL void destroy(const graph_table& graphs) {
     if (executable_ != nullptr) static_cast<void>(graphs.destroy_executable(executable_));
-    if (graph_ != nullptr) static_cast<void>(graphs.destroy_graph(graph_));
+    if (graph_ != nullptr) static_cast<void>(driver().destroy_graph(graph_));
     executable_ = nullptr;
     graph_ = nullptr;
   }
@@ -56,10 +56,10 @@ class sequence_graph {
   GANTRY_DETAIL_COLD bool build(const replay_site& at) {
     nodes_.resize(launches_.size());
     changed_.reserve(launches_.size());
-    if (at.graphs.begin_capture(at.spare, CU_STREAM_CAPTURE_MODE_RELAXED).failed()) return false;
+    if (at.cuda.begin_capture(at.spare, CU_STREAM_CAPTURE_MODE_RELAXED).failed()) return false;
     std::size_t done = 0;
     while (done < nodes_.size() && capture(done, at)) ++done;
-    if (at.graphs.end_capture(at.spare, &graph_).failed() || done < nodes_.size()) return false;
+    if (at.cuda.end_capture(at.spare, &graph_).failed() || done < nodes_.size()) return false;
     CUgraphExec made = nullptr;
     if (at.graphs.instantiate(&made, graph_, 0).failed()) return false;
     executable_ = made;

@@ -55,7 +55,7 @@ class held_part {
       outcome = refuse_foreign(where, text({"CUDA refused ", log.refused_call}));
     }
     if (outcome.ok() && has_caught) outcome = watch.run_caught(at, where);
-    if (has_caught) watch.destroy(at.graphs);
+    if (has_caught) watch.destroy();
     launches_.clear();
     return outcome;
   }

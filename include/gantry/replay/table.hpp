@@ -15,24 +15,18 @@ struct graph_table {
 
   void* library;
 
-  entry<CUstream*, unsigned> create_stream{library, "cuStreamCreate"};
-  entry<CUstream> destroy_stream{library, "cuStreamDestroy_v2"};
-  entry<CUstream, CUstreamCaptureMode> begin_capture{library, "cuStreamBeginCapture_v2"};
   entry<CUstream, CUgraph, const CUgraphNode*, const CUgraphEdgeData*, std::size_t,
         CUstreamCaptureMode>
       capture_into{library, "cuStreamBeginCaptureToGraph"};
-  entry<CUstream, CUgraph*> end_capture{library, "cuStreamEndCapture"};
   entry<CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**,
         const CUgraphEdgeData**, std::size_t*>
       capture_info{library, "cuStreamGetCaptureInfo_v3"};
 
   entry<CUgraph*, unsigned> create_graph{library, "cuGraphCreate"};
-  entry<CUgraph, CUgraphNode*, std::size_t*> nodes{library, "cuGraphGetNodes"};
   entry<CUgraphNode, CUgraphNodeType*> node_type{library, "cuGraphNodeGetType"};
   entry<CUgraphNode, CUDA_MEMCPY3D*> copy_of_node{library, "cuGraphMemcpyNodeGetParams"};
   entry<CUgraphNode, const CUDA_KERNEL_NODE_PARAMS*> set_node{library,
                                                               "cuGraphKernelNodeSetParams_v2"};
-  entry<CUgraph> destroy_graph{library, "cuGraphDestroy"};
 
   entry<CUgraphExec*, CUgraph, unsigned long long> instantiate{library,
                                                                "cuGraphInstantiateWithFlags"};

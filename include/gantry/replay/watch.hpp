@@ -33,11 +33,11 @@ class stream_watch {
   /// Whether it caught anything, which `run_caught` must then settle.
   bool end(const replay_site& at) {
     CUgraph ended = nullptr;
-    outcome_ = at.graphs.end_capture(at.stream, &ended);
+    outcome_ = at.cuda.end_capture(at.stream, &ended);
     if (outcome_.failed()) {
       graph_ = nullptr;  // The driver has destroyed it.
     } else {
-      outcome_ = at.graphs.nodes(graph_, nullptr, &caught_);
+      outcome_ = at.cuda.graph_nodes(graph_, nullptr, &caught_);
     }
     return outcome_.failed() || caught_ != 0;
   }
@@ -57,8 +57,9 @@ class stream_watch {
     }
   }
 
-  void destroy(const graph_table& graphs) {
-    if (graph_ != nullptr) static_cast<void>(graphs.destroy_graph(std::exchange(graph_, nullptr)));
+  GANTRY_DETAIL_LOCAL void destroy() {
+    if (graph_ != nullptr)
+      static_cast<void>(driver().destroy_graph(std::exchange(graph_, nullptr)));
   }
 
  private:

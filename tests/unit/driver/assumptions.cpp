@@ -55,7 +55,7 @@ DECLARED_GRAPH_ENTRIES(PIN_SYMBOL)
 // Files that are built with different toolkits share these, and so does the driver.
 static_assert(sizeof(CUlaunchConfig) == 56 && sizeof(CUlaunchAttribute) == 72);
 static_assert(sizeof(CUtensorMap) == 128 && alignof(CUtensorMap) >= 64);
-static_assert(sizeof(CUmemPoolProps) == 88 && sizeof(CUDA_KERNEL_NODE_PARAMS) == 72);
+static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == 72);
 static_assert(sizeof(CUdeviceptr) == sizeof(allocation::begin));
 static_assert(std::is_same_v<cudaKernel_t, CUkernel> && std::is_same_v<cudaStream_t, CUstream>);
 

@@ -33,14 +33,14 @@ class fake_graphs : public fake_loader {
   fake_graphs() {
     connect<&fake_graphs::launch_kernel>(table.launch);
     connect<&fake_graphs::is_capturing>(table.stream_capture);
-    connect<&fake_graphs::create_stream>(graph_table.create_stream);
-    connect<&fake_graphs::destroy_stream>(graph_table.destroy_stream);
-    connect<&fake_graphs::begin_capture>(graph_table.begin_capture);
-    connect<&fake_graphs::end_capture>(graph_table.end_capture);
+    connect<&fake_graphs::create_stream>(table.create_stream);
+    connect<&fake_graphs::destroy_stream>(table.destroy_stream);
+    connect<&fake_graphs::begin_capture>(table.begin_capture);
+    connect<&fake_graphs::end_capture>(table.end_capture);
     connect<&fake_graphs::capture_info>(graph_table.capture_info);
     connect<&fake_graphs::instantiate>(graph_table.instantiate);
     connect<&fake_graphs::launch_graph>(graph_table.launch);
-    connect<&fake_graphs::destroy>(graph_table.destroy_graph);
+    connect<&fake_graphs::destroy>(table.destroy_graph);
     connect<&fake_graphs::destroy>(graph_table.destroy_executable);
     connect<&fake_graphs::create_graph>(graph_table.create_graph);
     connect<&fake_graphs::capture_into>(graph_table.capture_into);
@@ -48,7 +48,7 @@ class fake_graphs : public fake_loader {
     connect<&fake_graphs::read_log>(graph_table.read_log);
     route<set_node>(graph_table.set_node);
     route<update_all>(graph_table.update_all);
-    route<list_nodes>(graph_table.nodes);
+    route<list_nodes>(table.graph_nodes);
     route<node_type>(graph_table.node_type);
     route<copy_of_node>(graph_table.copy_of_node);
     route<update_node>(graph_table.update_node);
