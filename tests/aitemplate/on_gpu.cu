@@ -4,31 +4,16 @@
 #include <thread>
 
 #include "descriptors.hpp"
-#include "stand_in_model.hpp"
+#include "stand_in_kernel.hpp"
 #include "support/gpu.hpp"
 
 using namespace gantry_test;
 using gantry::errc;
 using model_type = gantry::aitemplate::model<residual>;
 
-static __global__ void compute(__half* y, const __half* x, const __half* skip, const __half* scale,
-                               const __half* bias, const __half* root) {
-  const unsigned column = threadIdx.x, at = blockIdx.x * 64 + column;
-  const __half factor = scale != nullptr ? scale[column] : __half(2.0f);
-  y[at] = x[at] * factor + skip[at] + bias[column] + root[column] * root[column];
-}
-
 static __global__ void trap() { __trap(); }
 
-static std::string stand_in_model() {
-  stand_in::open(STAND_IN_MODEL).on_run = [](stand_in::run made) {
-    const auto at = [&](const char* name) { return static_cast<__half*>(made.buffers[name]); };
-    const auto batch = static_cast<unsigned>(made.dimensions["batch"]);
-    compute<<<batch, 64, 0, static_cast<cudaStream_t>(made.stream)>>>(
-        at("y"), at("x"), at("skip"), at("scale"), at("bias"), at("root"));
-  };
-  return STAND_IN_MODEL;
-}
+static std::string stand_in_model() { return stand_in::on_gpu(STAND_IN_MODEL); }
 
 static void on_real_model(void (*check)(const std::string& path)) {
   const char* folder = std::getenv("GANTRY_AITEMPLATE_DIR");

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <thread>
 
+#include "aitemplate/descriptors.hpp"
+#include "aitemplate/stand_in_kernel.hpp"
 #include "negate.hpp"
 
 using namespace gantry;
@@ -53,4 +55,16 @@ NB_MODULE(on_gpu, m) {  // NOLINT(performance-unnecessary-value-param)
                                                  stream_slot, returns<std::uintptr_t>>>);
   python::def(m, "meet",
               host_function<meet, signature<out<"y", float>, stream_slot, returns<bool>>>);
+
+  m.def("load_scale", [](const nanobind::module_& into, const char* path) {
+    using scale =
+        signature<inout<"y", float, shape<"n">>, scalar<"factor", float>, scalar<"n", int>>;
+    python::def(into, "scale", bind<scale>(kernel_module::load(path), "scale"));
+  });
+  m.def("stand_in_model", [](const char* path) { stand_in::on_gpu(path); });
+  m.def("load_model", [](const nanobind::module_& into, const char* path) {
+    const auto model = aitemplate::load<gantry_test::residual>(legacy_stream, path);
+    python::def(into, "run", model);
+    python::def(into, "set_weights", model.constants<gantry_test::weights>());
+  });
 }
