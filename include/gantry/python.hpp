@@ -9,51 +9,14 @@
 #include <gantry/python/debugging.hpp>
 #include <gantry/python/help.hpp>
 #include <gantry/python/invocation.hpp>
+#include <gantry/python/results.hpp>
 // clang-format on
 
 #if defined(NB_FREE_THREADED)
 #error "gantry::python relies on the GIL; build the module without FREE_THREADED"
 #endif
 
-GANTRY_DETAIL_BEGIN
-namespace aitemplate {
-template <class Signature>
-class output_shapes;
-}  // namespace aitemplate
-GANTRY_DETAIL_END
-
 GANTRY_DETAIL_PYTHON_BEGIN
-
-inline nb::object to_python(const status&, const function&) { return nb::none(); }
-
-template <class T>
-nb::object to_python(result<T>& outcome, const function& called) try {
-  if constexpr (handle<T> || std::is_same_v<T, void*>) {  // As a parameter takes it back.
-    const auto address = reinterpret_cast<std::uintptr_t>(outcome.value());
-    return nb::module_::import_("ctypes").attr("c_void_p")(address);
-  } else {
-    return nb::cast(std::move(outcome.value()));
-  }
-} catch (const nb::cast_error&) {
-  PyErr_Clear();
-  refuse_type(called.about,
-              {"ran, but nanobind has no Python type for its result, ", spelled(spell_type<T>)});
-}
-
-/// A dictionary from each output's name to its shape.
-template <class Signature>
-nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
-                     const function& called) {
-  nb::dict shapes;
-  int output = 0;
-  for (const parameter& each : called.parameters) {
-    if (each.declared.what != role::out) continue;
-    nb::list extents;
-    for (const std::int64_t extent : outcome.value()[output++]) extents.append(extent);
-    shapes[to_str(each.declared.name)] = nb::tuple(extents);
-  }
-  return shapes;
-}
 
 /// A launch's failure, under the name that Python knows. A fault's report has its own subject.
 [[noreturn]] GANTRY_DETAIL_COLD inline void refuse_launch(const status& failed,

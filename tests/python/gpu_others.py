@@ -106,13 +106,24 @@ class NumPy(Case):
 
 
 class Jax(Case):
-    def test_arrays_are_inputs_only(self):
+    def one_to_eight(self):
         try:
             import jax
 
-            x = jax.device_put(numpy.arange(8, dtype=numpy.float32), jax.devices("gpu")[0]) + 1
+            return jax.device_put(numpy.arange(8, dtype=numpy.float32), jax.devices("gpu")[0]) + 1
         except (ImportError, RuntimeError):
             self.skipTest("needs JAX for CUDA")
+
+    def test_an_array_in_a_torch_graph(self):
+        y, x = torch.ones(8, device="cuda"), self.one_to_eight()
+        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            axpy(y, x)
+        graph.replay()
+        graph.replay()
+        self.assertEqual(y.tolist(), [5 + 4 * i for i in range(8)])
+
+    def test_arrays_are_inputs_only(self):
+        x = self.one_to_eight()
         for side in (cupy.cuda.Stream.null, cupy.cuda.Stream()):
             with side:
                 y = ones()

@@ -84,8 +84,9 @@ class Tensors(Case):
         self.assertTrue(torch.equal(y, torch.view_as_real(x).flip(1)))
         with self.refused(ValueError, "resolve_conj()"):
             ops.swap_parts(y, x.conj(), grid=1, block=4)
-        with self.refused(ValueError, "resolve_neg()"):
-            ops.stream_of(x.conj().imag[0], None)
+        for negated in (x.conj().imag[0], x.conj().imag[:1, None]):
+            with self.refused(ValueError, "resolve_neg()"):
+                ops.stream_of(negated, None)
 
     def test_refusals_leave_the_gpu_usable(self):
         y, freed = ones(8), ones(8)

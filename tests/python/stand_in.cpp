@@ -47,6 +47,19 @@ cudaError_t misbehave(int code) {
 }
 cudaEvent_t same_event(cudaEvent_t event) { return event; }
 fake_stream unknown_result() { return {}; }
+enum class unbound : std::int8_t { success = 0, failure = -7 };
+
+template <class T>
+T kept = {};
+template <class T>
+T give_kept() {
+  return kept<T>;
+}
+template <class T>
+void def_result(const nb::module_& m, const char* name, T value) {
+  kept<T> = value;
+  python::def(m, name, host_function<give_kept<T>, signature<returns<T>>>);
+}
 
 using axpy_signature = signature<inout<"y", float, shape<"n">>, in<"x", float, shape<"n">>,
                                  scalar<"a", float>, scalar<"n", int>>;
@@ -109,6 +122,13 @@ void def_host_functions(nb::module_& m) {
   python::def(m, "misbehave",
               host_function<misbehave, signature<scalar<"code", int>, returns<cudaError_t>>>);
   python::def(m, "unknown_result", host_function<unknown_result, signature<returns<fake_stream>>>);
+  static affine bound = {1, 5};
+  def_result(m, "gives_floats", reinterpret_cast<const float*>(0x7F0000001000));
+  def_result(m, "gives_bound", &bound);
+  def_result(m, "gives_status", unbound::failure);
+  def_result(m, "gives_mode", mode::fused);
+  def_result(m, "gives_half", __half(-1.5f));
+  def_result(m, "gives_char", static_cast<char>(-56));
 
   m.def("load_model", [](const nb::module_& into) {
     stand_in::open(STAND_IN_MODEL);

@@ -80,6 +80,12 @@ class Streams(StandInCase):
             ops.stream_of(x, None, stream=Stream(capturing=True))
             self.assertEqual(x.told, -1)
 
+    def test_jax_is_told_no_stream_under_capture(self):
+        x, named = type("Array", (WithMethod,), {"__module__": "jaxlib._jax"})(8), Stream()
+        self.assertEqual((ops.stream_of(x, None, stream=named), x.told), (named.handle,) * 2)
+        ops.stream_of(x, None, stream=Stream(capturing=True))
+        self.assertIsNone(x.told)
+
     def test_without_tensors_it_is_the_legacy_stream(self):
         self.assertEqual(ops.stream_of(None, None), 0)
 

@@ -172,6 +172,7 @@ class Refusals(StandInCase):
         conjugate, negated = lazy(8, dtype="complex64", strides=[1]), lazy(1, strides=[2])
         self.refuses(ValueError, "resolve_conj()", ops.stream_of, conjugate, None)
         self.refuses(ValueError, "resolve_neg()", ops.stream_of, negated, None)
+        self.refuses(ValueError, "resolve_neg()", ops.stream_of, lazy(1, 1, strides=[2, 1]), None)
 
     def test_a_failing_producer_is_the_cause(self):
         for route in ROUTES:

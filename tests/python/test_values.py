@@ -94,6 +94,7 @@ class OtherValues(StandInCase):
             (TypeError, "'how' is of type str", (True, "fused", good)),
             (TypeError, "'map' is None, but needs the 8 bytes of", (True, 0, None)),
             (TypeError, "'map' is of type int, but needs the 8 bytes of", (True, 0, 1)),
+            (TypeError, "'map' is a ctypes pointer", (True, 0, ctypes.pointer(good))),
             (ValueError, "'map' holds 12 bytes, but needs the 8 of", (True, 0, bytes(12))),
             (ValueError, "'map' is not contiguous", (True, 0, memoryview(bytes(16))[::2])),
         ]:
@@ -126,6 +127,10 @@ class HostFunctions(StandInCase):
             (ValueError, "'doubled' is read-only", (4, memoryview(bytes(8)).cast("q"), None)),
             (ValueError, "'doubled' holds 0 bytes", (4, array.array("q"), None)),
             (ValueError, "aligned to 8", (4, memoryview(bytearray(9))[1:].cast("q"), None)),
+            (TypeError, "'size' is of type list, but needs host memory", ([4], good, None)),
+            (TypeError, "'doubled' is a ctypes pointer", (4, ctypes.pointer(good), None)),
+            (TypeError, "'both' is a ctypes pointer", (4, good, ctypes.pointer(Affine()))),
+            (TypeError, "'both' is a ctypes pointer", (4, good, ctypes.c_void_p(64))),
             (ValueError, "'both' holds 12 bytes", (4, good, bytearray(12))),
         ]:
             self.refuses(kind, words, ops.scale_size, *values, y)
@@ -135,6 +140,15 @@ class HostFunctions(StandInCase):
         event = ctypes.c_void_p(0x7F0012345678)
         self.assertEqual(ops.same_event(ops.same_event(event)).value, event.value)
         self.refuses(TypeError, "needs the 8 bytes of", ops.same_event, event.value)
+        typed = ctypes.cast(event, ctypes.POINTER(Affine))
+        self.assertEqual(ops.same_event(typed).value, event.value)
+
+    def test_results(self):
+        self.assertEqual(ops.gives_floats().value, 0x7F0000001000)  # Reading it would crash.
+        self.assertEqual(ops.gives_bound().shift, 5)
+        self.assertIs(ops.gives_mode(), ops.Mode.fused)
+        self.assertEqual((ops.gives_status(), ops.gives_half()), (-7, -1.5))
+        self.assertEqual(ops.gives_char() % 256, 200)
 
     def test_the_gil_is_released(self):
         self.assertIs(ops.holds_gil(), False)

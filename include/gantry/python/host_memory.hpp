@@ -17,6 +17,20 @@ inline const Py_buffer& borrow_bytes(nb::handle given, const subject& about, arg
   return room.bytes;
 }
 
+/// The `struct` module's code for a buffer's elements, without this machine's byte order.
+inline std::string_view format_code(const Py_buffer& bytes) {
+  const std::string_view format = bytes.format != nullptr ? bytes.format : "B";
+  return format.substr(format.find_first_of("@=<") == 0 ? 1 : 0);
+}
+
+/// ctypes itself passes what a pointer points to, but the pointer's own bytes are the address.
+/// `codes` are those of the pointers that cannot be meant as a value.
+inline void refuse_if_pointer(const Py_buffer& bytes, std::string_view codes,
+                              const subject& about) {
+  if (bytes.ndim != 0 || format_code(bytes).find_first_of(codes) != 0) return;
+  refuse_type(about, {"is a ctypes pointer; pass the value or array itself, not its address"});
+}
+
 /// "struct_name", or for a parameter whose type a generated header does not know, "a value".
 GANTRY_DETAIL_COLD inline std::string_view value_name(const parameter& wanted) {
   return wanted.declared.passed_as->is_untyped ? "a value" : dl::bare_name(*wanted.declared.type);
@@ -33,6 +47,9 @@ inline void* take_bytes(nb::handle given, const parameter& wanted, argument_room
                                value_name(wanted), "; pass a ctypes or NumPy value, or bytes"});
   }
   const Py_buffer& bytes = borrow_bytes(given, wanted.about, room);
+  if (wanted.declared.type->kind == type_kind::opaque && !wanted.declared.passed_as->is_untyped) {
+    refuse_if_pointer(bytes, "&", wanted.about);
+  }
   if (bytes.len != size) {
     refuse_value(wanted.about,
                  {"holds ", bytes.len, " bytes, but needs the ", size, " of ", value_name(wanted)});
@@ -42,8 +59,7 @@ inline void* take_bytes(nb::handle given, const parameter& wanted, argument_room
 
 /// Of a buffer of plain numbers in this machine's byte order; of any other, no bits.
 inline DLDataType dtype_of(const Py_buffer& bytes) {
-  std::string_view format = bytes.format != nullptr ? bytes.format : "B";
-  if (format.find_first_of("@=<") == 0) format.remove_prefix(1);
+  const std::string_view format = format_code(bytes);
   const struct {
     std::string_view letters;
     int code;
@@ -59,6 +75,7 @@ inline DLDataType dtype_of(const Py_buffer& bytes) {
 inline const void* take_host_array(nb::handle given, const parameter& wanted, argument_room& room) {
   const type_description& element = *wanted.declared.type->pointee;
   const Py_buffer& bytes = borrow_bytes(given, wanted.about, room);
+  if (element.kind != type_kind::pointer) refuse_if_pointer(bytes, "&PzZ", wanted.about);
   if (element.kind != type_kind::opaque && !wanted.format.is_any) {
     const DLDataType held = dtype_of(bytes);
     if (held.bits == 0 ||
@@ -87,7 +104,8 @@ inline const void* take_host_target(nb::handle given, const parameter& wanted,
   if (PyObject_CheckBuffer(given.ptr()) != 0 && !(takes_number && is_instance(given, "Real"))) {
     return take_host_array(given, wanted, room);
   }
-  if (takes_number) {
+  // A list, a tensor or a string is better told what holds several.
+  if (takes_number && !PySequence_Check(given.ptr())) {
     room.pointed_to = take_simple(given, element, wanted);
     require_fit(given, room.pointed_to, {element.kind, element.size}, wanted.about);
     return &room.pointed_to;

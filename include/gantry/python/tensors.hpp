@@ -68,9 +68,11 @@ GANTRY_DETAIL_INLINE DLDevice take_by_table(nb::handle given, const producer& so
   if (lend(given.ptr(), &tensor) != 0) refuse_export(nb::python_error(), wanted.about);
   const DLDevice device = adopt(tensor, wanted, room);
   if (is_torch && tensor.dtype.code == kDLComplex) refuse_if_lazy(given, "conj", wanted.about);
-  // The negated view that users can make is the imaginary part of a conjugate.
+  // The negated view that users can make is the imaginary part of a conjugate, so no two of its
+  // elements are adjacent.
   const int last = tensor.ndim - 1;
-  if (is_torch && (last < 0 || tensor.strides == nullptr || tensor.strides[last] != 1)) {
+  if (is_torch && (last < 0 || tensor.strides == nullptr || tensor.strides[last] != 1 ||
+                   tensor.shape[last] == 1)) {
     refuse_if_lazy(given, "neg", wanted.about);
   }
   return device;
@@ -97,8 +99,10 @@ GANTRY_DETAIL_COLD inline nb::object export_again(nb::handle given, nb::object s
   return method(nb::arg("stream") = stream);
 }
 
-inline nb::object export_capsule(nb::handle given, std::intptr_t consumer_stream) {
-  const nb::int_ stream(consumer_stream);
+inline nb::object export_capsule(nb::handle given, framework home, std::intptr_t consumer_stream) {
+  // JAX would take -1 for a handle. Given None, it waits on the host until the array is ready.
+  nb::object stream = nb::none();
+  if (home != framework::jax || consumer_stream != no_ordering) stream = nb::int_(consumer_stream);
   PyObject* const arguments[] = {given.ptr(), stream.ptr(), constants.version, Py_False};
   PyObject* capsule = PyObject_VectorcallMethod(constants.method, arguments, 1, constants.keywords);
   if (capsule != nullptr) return nb::steal(capsule);
@@ -125,7 +129,7 @@ inline DLDevice take_by_method(nb::handle given, const producer& source,
   }
   nb::object capsule;
   try {
-    capsule = export_capsule(given, consumer_stream);
+    capsule = export_capsule(given, source.home, consumer_stream);
   } catch (const nb::python_error& raised) {
     refuse_export(raised, wanted.about);
   }
