@@ -153,7 +153,9 @@ TEST_CASE("B9: a header whose code and metadata are not those sealed refuses eve
   CHECK(dry.launches().empty());
 }
 
-TEST_CASE("a library keeps its copy of a header to itself, and can be unloaded") {
+// Its code stays loaded for good, as documented.
+TEST_CASE("a library keeps its copy of a header to itself, and can be unloaded" *
+          doctest::test_suite("leaking")) {
   void* library = dlopen(COPY, RTLD_NOW);
   REQUIRE(library != nullptr);
   {
