@@ -129,13 +129,14 @@ struct fake_gpu {
     *out = active ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
     return sticky_error;
   }
-  int context_id(CUcontext context, unsigned long long* out) const {
+  /// This and the next go on working after a fault.
+  static int context_id(fake_gpu&, CUcontext context, unsigned long long* out) {
     const fake_device* device =
         context != nullptr ? reinterpret_cast<fake_device*>(context) : current();
     *out = device->id;
     return device->alive ? 0 : CUDA_ERROR_CONTEXT_IS_DESTROYED;
   }
-  int current_context(CUcontext* out) const {
+  static int current_context(fake_gpu&, CUcontext* out) {
     *out = reinterpret_cast<CUcontext>(current());
     return 0;
   }
