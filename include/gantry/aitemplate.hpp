@@ -59,6 +59,10 @@ template <class Constants>
 class constant_setter
     : public detail::call_operators<constant_setter<Constants>, status, detail::list<>,
                                     detail::parameters_of<Constants>> {
+ public:
+  /// For Python, which then holds on to the tensors.
+  using detail_keeps_buffers = void;
+
  private:
   friend class constant_setter::call_operators;
   template <class Signature>

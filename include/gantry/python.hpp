@@ -66,6 +66,10 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
     auto outcome =
         made.run([&](stream on) { return launcher_.detail_run(on, shape..., arguments); });
     if (!outcome.ok()) refuse_launch(outcome, *this);
+    if constexpr (requires { typename Launcher::detail_keeps_buffers; }) {
+      kept.resize(count);
+      for (std::size_t i = 0; i < count; ++i) kept[i] = nb::borrow(given[i]);
+    }
     return to_python(outcome, *this).release().ptr();
   }
 

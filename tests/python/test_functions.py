@@ -179,6 +179,20 @@ class Launchers(StandInCase):
         self.assertEqual(model.run(*rows), {"y": (4, 64)})
         self.refuses(ValueError, "batch = 4 (from 'skip')", model.run, *rows[:2], halves(1, 64))
 
+    def test_a_model_holds_its_constants_until_they_are_replaced(self):
+        model = types.ModuleType("model")
+        ops.load_model(model)
+        bias = halves(64)
+        seen = weakref.ref(bias)
+        model.set_weights(bias, halves(8, 8))
+        del bias
+        self.refuses(ValueError, "'bias'", model.set_weights, halves(3), halves(8, 8))
+        gc.collect()
+        self.assertIsNotNone(seen())
+        model.set_weights(halves(64), halves(8, 8))
+        gc.collect()
+        self.assertIsNone(seen())
+
     def test_a_module_keeps_its_own_names(self):
         model = types.ModuleType("model")
         model.CudaError = model.synchronize = model.explain = model.set_debug = "mine"

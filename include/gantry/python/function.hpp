@@ -58,6 +58,7 @@ class function {
   const int option_count;
   std::vector<parameter> parameters;
   std::vector<nb::object> keywords;  ///< interned; of the parameters, then of the options
+  std::vector<nb::object> kept;      ///< the last arguments, if the callee goes on using them
   producer_cache producers;
   std::string help;
   PyMethodDef method = {};
@@ -116,10 +117,12 @@ inline nb::object make_owner() {
       nullptr,
       [](PyObject* self, visitproc visit, void* arg) {
         const function* held = function_in(self);
-        return held != nullptr ? held->producers.traverse(visit, arg) : 0;
+        if (held == nullptr) return 0;
+        for (const nb::object& argument : held->kept) Py_VISIT(argument.ptr());
+        return held->producers.traverse(visit, arg);
       },
       [](PyObject* self) {
-        if (function* held = function_in(self)) held->producers.clear();
+        if (function* held = function_in(self)) held->kept.clear(), held->producers.clear();
         return 0;
       },
       [](void* self) { delete function_in(static_cast<PyObject*>(self)); }};
