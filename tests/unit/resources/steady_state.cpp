@@ -11,7 +11,7 @@ using namespace gantry_test;
 template <auto Behaviour, class... Args>
 void unlogged(gantry::detail::cuda_entry<CUresult(Args...)>& entry) {
   entry.function = [](Args... args) {
-    return static_cast<CUresult>((fake_driver::instance()->*Behaviour)(args...));
+    return static_cast<CUresult>(std::invoke(Behaviour, *fake_driver::instance(), args...));
   };
 }
 
