@@ -55,4 +55,6 @@ add_snippets(python PAGES docs/python.md NEEDS nanobind)
 add_snippets(frameworks PAGES docs/frameworks.md NEEDS xla onnxruntime)
 add_snippets(others CONTEXT context.hpp PAGES ${pages})
 
+add_test(NAME docs.chart COMMAND "${GANTRY_PYTHON}" "${PROJECT_SOURCE_DIR}/tests/bench/chart.py" --check)
+
 set_property(DIRECTORY PROPERTY LABELS docs)
