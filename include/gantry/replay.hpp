@@ -6,6 +6,7 @@
 #include <gantry/replay/step.hpp>
 // clang-format on
 
+#include <exception>
 #include <memory>
 
 GANTRY_DETAIL_BEGIN
@@ -22,7 +23,7 @@ class replay {
   GANTRY_DETAIL_LOCAL void operator()(
       stream on, Body&& body, std::source_location where = std::source_location::current()) {
     detail::step_scope step(sink_.get(), on, where);
-    detail::require(finish(step, run(body, step.body_stream())));
+    detail::require(finish(step, run_reporting(step, body)));
   }
 
   /// Also returns a `gantry::error` that the body throws. Other exceptions pass through.
@@ -35,6 +36,8 @@ class replay {
       return finish(step, run(body, step.body_stream()));
     } catch (const error& thrown) {
       return finish(step, thrown);
+    } catch (...) {
+      rethrow_after(step);
     }
 #else
     return finish(step, run(body, step.body_stream()));
@@ -60,6 +63,30 @@ class replay {
       }
     }
     return {};
+  }
+
+#if defined(__cpp_exceptions)
+  /// If the step failed too, work is missing, which must not go unsaid. Its error then carries the
+  /// body's exception as a nested one.
+  [[noreturn]] GANTRY_DETAIL_LOCAL static void rethrow_after(detail::step_scope& step) {
+    const status ended = step.end();
+    // The unwinding of a cancelled thread has no exception, and may not be replaced.
+    if (!ended.ok() && std::current_exception()) std::throw_with_nested(error(ended));
+    throw;
+  }
+#endif
+
+  template <class Body>
+  GANTRY_DETAIL_LOCAL static status run_reporting(detail::step_scope& step, Body& body) {
+#if defined(__cpp_exceptions)
+    try {
+      return run(body, step.body_stream());
+    } catch (...) {
+      rethrow_after(step);
+    }
+#else
+    return run(body, step.body_stream());
+#endif
   }
 
   /// The step's own failure comes first, since it may have caused the body's.

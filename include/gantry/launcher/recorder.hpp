@@ -93,7 +93,7 @@ class recorder : private detail::launch_sink {
   }
 
  private:
-  static status record(launch_sink& sink, const detail::kernel_call& made) {
+  static status record(launch_sink& sink, const detail::kernel_call& made, cudaStream_t) {
     status outcome = detail::check_arguments(made, nullptr);
     if (!outcome.ok()) return outcome;
     auto& self = static_cast<recorder&>(sink);

@@ -23,7 +23,7 @@ struct stream_access;
 
 /// Takes the launches of a stream in place of the driver.
 struct launch_sink {
-  status (*accept)(launch_sink& self, const kernel_call& call);
+  status (*accept)(launch_sink& self, const kernel_call& call, cudaStream_t handle);
   /// Enqueues the launches that a replay holds back, so that other work may follow them. If the
   /// handle `escapes`, such work may come at any later time. A recorder has none.
   void (*release)(launch_sink& self, bool escapes) = nullptr;

@@ -56,7 +56,8 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status enqueue_watched(const kerne
 GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status submit(const kernel_call& made, stream on) {
   if (is_empty(made.config.grid)) return check_conversions(made);
   if (status outcome = check_config(made); !outcome.ok()) return outcome;
-  if (launch_sink* sink = stream_access::any_sink(on)) return sink->accept(*sink, made);
+  if (launch_sink* sink = stream_access::any_sink(on))
+    return sink->accept(*sink, made, stream_access::handle(on));
 
   admitted_launch ready(driver());
   if (status outcome = admit(made, stream_access::handle(on), ready); !outcome.ok()) return outcome;

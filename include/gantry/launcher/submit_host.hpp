@@ -29,7 +29,7 @@ GANTRY_DETAIL_COLD inline status refuse_without_device(const call& made, cuda_re
 
 GANTRY_DETAIL_COLD inline status record_host(const host_call& made, launch_sink& sink) {
   const config_data no_config = {{0, 0, 0}, {0, 0, 0}, {}};
-  return sink.accept(sink, {made, no_config, const_cast<void**>(made.arguments)});
+  return sink.accept(sink, {made, no_config, const_cast<void**>(made.arguments)}, nullptr);
 }
 
 /// Undoes a callee's `cudaSetDevice`, which replaces the current context.

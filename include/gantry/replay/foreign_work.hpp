@@ -11,7 +11,7 @@ GANTRY_DETAIL_COLD inline status refuse_foreign(std::source_location where, std:
   return fail(errc::foreign_work, {"replay", where},
               {what,
                " while earlier launches were held back, so the step is incomplete; call native() "
-               "on the body's stream first"});
+               "on the body's stream first, on the body's thread"});
 }
 
 GANTRY_DETAIL_COLD inline status refuse_lost_event(std::source_location where) {

@@ -21,7 +21,7 @@ class replay_sink : launch_sink {
     // Work on any blocking stream orders itself with the legacy one, and no watch would see it.
     const bool is_legacy = reinterpret_cast<std::uintptr_t>(handle) <= legacy_handle;
     if (is_legacy || stream_access::any_sink(on) != nullptr || debugging()) return false;
-    if (!thread_.replace({}, pthread_self())) return false;
+    if (has_escaped_.load() || !thread_.replace({}, pthread_self())) return false;
     graphs_ = graphs_for(handle, contexts_);
     if (graphs_ == nullptr) {
       thread_.store({});
@@ -53,15 +53,21 @@ class replay_sink : launch_sink {
   replay_counts counts;
 
  private:
-  GANTRY_DETAIL_LOCAL static status take(launch_sink& sink, const kernel_call& made) {
+  GANTRY_DETAIL_LOCAL static status take(launch_sink& sink, const kernel_call& made,
+                                         CUstream handle) {
     auto& self = static_cast<replay_sink&>(sink);
-    // Another thread's launch is to the watch like any other work on the stream.
-    return self.is_own_thread() ? self.take_own(made) : self.launch_plainly(made);
+    // Another thread's launch is to the watch like any other work on the stream. A stream that was
+    // kept from an earlier step may be another than this step's.
+    const bool is_own = self.is_own_thread() && handle == self.stream_;
+    return is_own ? self.take_own(made) : submit(made, stream::adopt(handle));
   }
 
   GANTRY_DETAIL_LOCAL static void give_way(launch_sink& sink, bool escapes) {
     auto& self = static_cast<replay_sink&>(sink);
-    if (!self.is_own_thread()) return;
+    if (!self.is_own_thread()) {
+      if (escapes) self.has_escaped_.store(true);
+      return;
+    }
     self.end_part();
     if (escapes) self.stay_plain();
   }
@@ -131,6 +137,7 @@ class replay_sink : launch_sink {
   std::size_t plain_from_ = SIZE_MAX;  ///< the first launch of a body that is never held back
   std::size_t longest_ = 0;            ///< launches in a step
   bool has_watched_ = false;
+  atomic<bool> has_escaped_;  ///< the handle was taken at no known place of the body
   atomic<pthread_t> thread_;  ///< the one that is in a step
 
   // Of the current step.

@@ -1,6 +1,7 @@
 // gantry::replay against the stand-in driver: which calls it makes, and what it does when they
 // fail.
 #include <numeric>
+#include <thread>
 
 #include "fake_graphs.hpp"
 #include "support/resource_counter.hpp"
@@ -306,6 +307,52 @@ TEST_CASE_FIXTURE(with_replay, "a recorder, a stream kept past its step and a mo
   CHECK(gpu.ran == up_to(8));
   step_of(4);
   CHECK(moved.counts().replayed == 4);
+}
+
+TEST_CASE_FIXTURE(with_replay, "a kept stream stays the stream that it was") {
+  gantry::stream kept = on;
+  step(on, [&](gantry::stream s) { notes(kept = s, 0); });
+  step(gpu.stream(), [&](gantry::stream s) {
+    notes(s, 4, 1);
+    notes(kept, 5, 1);
+    CHECK(gpu.launches.back().config.hStream == on);
+  });
+  notes(kept, 6, 1);
+  CHECK(gpu.launches.back().config.hStream == on);
+  CHECK(gpu.ran.size() == 7);
+}
+
+TEST_CASE_FIXTURE(with_replay, "a step's failure is reported also when its body throws") {
+  const int on_stack = 0;
+  bool loses_work = true;
+  const auto body = [&](gantry::stream s) {
+    notes(s, 0);
+    if (loses_work) gpu.enqueue(on, {4, CU_GRAPH_NODE_TYPE_MEMCPY, &on_stack});
+    throw std::range_error("the body's own");
+  };
+  CHECK_THROWS_AS(static_cast<void>(step.try_call(on, body)), gantry::error);
+  int caught = 0;
+  try {
+    step(on, body);
+  } catch (const gantry::error& thrown) {
+    ++caught;
+    CHECK(thrown.code() == errc::foreign_work);
+    CHECK_THROWS_AS(std::rethrow_if_nested(thrown), std::range_error);
+  }
+  CHECK(caught == 1);
+  loses_work = false;
+  CHECK_THROWS_AS(step(on, body), std::range_error);
+}
+
+TEST_CASE_FIXTURE(with_replay, "once another thread has taken the handle, steps are plain") {
+  step(on, [&](gantry::stream s) {
+    notes(s, 0);
+    std::thread([&] { CHECK(s.native() == on); }).join();
+  });
+  step(on, [&](gantry::stream s) {
+    notes(s, 4);
+    CHECK(gpu.ran == up_to(8));
+  });
 }
 
 TEST_CASE("whichever driver call fails, launches run once and in order, or the step says so") {
