@@ -9,6 +9,21 @@ if(TARGET unit.compatibility)
     "TRITON_FIXTURES=\"${PROJECT_SOURCE_DIR}/tests/fixtures/triton\"")
 endif()
 
+# Compiles the source wherever the dependency can be had.
+function(add_frozen_source source dependency)
+  gantry_find_dependency(${dependency})
+  if(NOT TARGET gantry_deps::${dependency})
+    gantry_add_skipped_test(compatibility.${dependency} "needs ${dependency}")
+    return()
+  endif()
+  add_library(compatibility.${dependency} OBJECT ${source})
+  target_link_libraries(compatibility.${dependency} PRIVATE
+    gantry::gantry gantry_warnings gantry_deps::${dependency})
+endfunction()
+add_frozen_source(gemm.cu cutlass)
+add_frozen_source(extension.cpp nanobind)
+add_frozen_source(operators.cpp onnxruntime)
+
 find_package(Python3 3.9 QUIET)
 if(Python3_FOUND)
   add_test(NAME headers.public_names

@@ -1,5 +1,5 @@
-// A user's program, written against release 0.1 with nothing private and no GPU. A later release
-// adds to it. If a line here has to change, so do users' programs.
+// A user's program, written against release 0.1 with no private name, and run on a recorder or the
+// stand-in driver. A later release adds to it. If a line here has to change, so do users' programs.
 #include <cuda_fp16.h>
 #include <doctest/doctest.h>
 
@@ -84,6 +84,7 @@ TEST_CASE_FIXTURE(dry_run, "launchers take every kind of argument") {
   CHECK(dry.launches().empty());
   CHECK(run.evidence() == evidence_level::types);
   CHECK(gantry::device_buffer<float>::try_allocate(0).value().size() == 0);
+  CHECK((gantry::device_buffer<float>(0).data() == nullptr && tensor.data() == span.data()));
   static_assert(!gantry::accepts<decltype(run), double*, float*, float, int>);
 }
 
@@ -155,12 +156,17 @@ TEST_CASE_FIXTURE(dry_run, "modules and Triton entries") {
       signature<in<"src", __half>, out<"dst", __half>, scalar<"n", int, gantry::triton::folded<1>>>;
   gantry::triton::load<negate>(TRITON_FIXTURES "/3.9.0/negate_n1")(on, 1, halves, halves, 1);
   CHECK(last().kernel() == "negate");
+  const gantry::triton::launcher<negate> tried =
+      gantry::triton::try_load<negate>(TRITON_FIXTURES "/3.9.0/negate_n1").value();
+  CHECK(
+      (tried.try_call(on, 1, halves, halves, 1).ok() && tried.evidence() == evidence_level::types));
 
   const gantry::triton::parameter source = {"*fp16", "src", 16, gantry::triton::tensor_format{}};
   const gantry::triton::description kernel = {"negate", {source}, {gantry::triton::scratch{}}};
   const gantry::triton::specialisation unsealed = {
       .kernel = kernel, .cubin = "", .seal = 0, .version = "3.6.0"};
   CHECK_THROWS_AS(gantry::triton::bind<negate>({unsealed}), gantry::error);
+  CHECK(gantry::triton::try_bind<negate>({unsealed}).code() == errc::invalid_file);
 }
 
 TEST_CASE_FIXTURE(dry_run, "AITemplate models") {
@@ -177,6 +183,7 @@ TEST_CASE_FIXTURE(dry_run, "AITemplate models") {
   model.set_constant(on, "bias", view);
   CHECK(model.try_set_constant(on, "bias", view).ok());
   CHECK(model.evidence() == evidence_level::none);
+  CHECK(gantry::aitemplate::try_load<tensors>(on, "./absent.so").code() == errc::unreadable_file);
 }
 
 TEST_CASE("host functions") {
@@ -187,6 +194,7 @@ TEST_CASE("host functions") {
   CHECK(recorded.value() == 0);
   const auto library = gantry::shared_library::load(OLD_LIBRARY);
   CHECK(gantry::bind<int()>(library, "bare", gantry::unverified)(gantry::legacy_stream) == 7);
+  CHECK(gantry::shared_library::try_load("./absent.so").code() == errc::unreadable_file);
 }
 
 template <class Element, class... Contracts>

@@ -1,5 +1,5 @@
 """Compares the public names in the headers and the CMake package with those in docs/api.md,
-and checks that the programs in this folder use each of them.
+and checks that the programs in this folder use each of the C++ ones.
 
 It reads the text and no compiler's output, so it also sees headers whose dependencies are absent.
 """
@@ -11,14 +11,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+CXX_SUFFIXES = (".cpp", ".hpp", ".cu")
 NOT_CODE = re.compile(
     r"""R"(\w*)\(.*?\)\1"|//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
     r"|^[ ]*#(?:\\\n|[^\n])*",
     re.DOTALL | re.MULTILINE,
 )
 PRIVATE = re.compile(r"(^|::)(detail(::|_|$)|GANTRY_DETAIL_|_)")
-# These take long to build or need a dependency, so only their own tests and examples use them.
-COSTLY = re.compile(r"_gemm|python|dlpack|onnxruntime|^gantry_add_", re.IGNORECASE)
+# The examples and the consumer tests use these.
+CMAKE_FUNCTION = re.compile(r"^gantry_add_")
 
 # A word, a mark, or what stood in a pair of brackets, with the opening one first.
 Item = str | list["Item"]
@@ -140,9 +141,16 @@ def names_in_manual() -> set[str]:
 
 
 def words_in_programs() -> set[str]:
-    sources = Path(__file__).parent.rglob("*.[ch]pp")
-    code = (NOT_CODE.sub(" ", source.read_text(encoding="utf-8")) for source in sources)
-    return set(re.findall(r"\w+", " ".join(code)))
+    """Each word, and each pair of words that `::` joins."""
+    sources = [path for path in Path(__file__).parent.rglob("*.*") if path.suffix in CXX_SUFFIXES]
+    code = " ".join(NOT_CODE.sub(" ", source.read_text(encoding="utf-8")) for source in sources)
+    return {*re.findall(r"\w+", code), *re.findall(r"\b(?=(\w+::\w+))", code)}
+
+
+def spelling(name: str, listed: set[str]) -> str:
+    """A member is used by its own name, and a name in an inner namespace with that namespace."""
+    owner, _, last = name.rpartition("::")
+    return last if owner in listed or "::" not in owner else name.removeprefix("gantry::")
 
 
 def main() -> int:
@@ -151,8 +159,10 @@ def main() -> int:
     problems = [f"docs/api.md lacks {name}" for name in sorted(public - listed)]
     problems += [f"no header has {name}" for name in sorted(listed) if not code.has(name)]
     used = words_in_programs()
-    unused = [name for name in sorted(listed) if name.rpartition("::")[2] not in used]
-    problems += [f"no program here uses {name}" for name in unused if not COSTLY.search(name)]
+    unused = [name for name in sorted(listed) if spelling(name, listed) not in used]
+    problems += [
+        f"no program here uses {name}" for name in unused if not CMAKE_FUNCTION.search(name)
+    ]
     print("\n".join(problems) or f"{len(listed)} public names")
     return 1 if problems else 0
 
