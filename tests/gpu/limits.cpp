@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(with_stream, "L15: a cooperative grid runs up to what is resid
   CHECK(nodes == 1);
   CHECK(to_host(counts)[1] == most);
 
-  if (!has_hopper_features()) return;
+  if (!has_hopper_features()) return skip("its clusters need sm_90");
   check_ok(run.try_call(on, config(8, 512).cluster(2).cooperative(), counts));
   check_refused(run.try_call(on, config(2 * most, 512).cluster(2).cooperative(), counts),
                 errc::invalid_grid, "can be resident");

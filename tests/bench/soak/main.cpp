@@ -56,10 +56,17 @@ auto bind_triton() {
 /// Prints a row after each tenth of the work. The first tenth warms the driver's own caches up.
 void soak(const char* title, const char* unit, long amount, const std::function<void(long)>& work) {
   const gantry_bench::usage_table table(title, unit);
+  gantry_bench::usage first = {}, last = {};
   for (long tenth = 1; tenth <= 10; ++tenth) {
     work(amount / 10);
-    table.add_row(amount / 10 * tenth);
+    last = table.add_row(amount / 10 * tenth);
+    if (tenth == 1) first = last;
   }
+  // The smallest block of the heap, lost in every round, would come to 280 KiB.
+  require(last.heap_kibibytes - first.heap_kibibytes < 128, "the heap grew");
+  require(last.resident_kibibytes - first.resident_kibibytes < 2048, "resident memory grew");
+  require(last.device_mebibytes <= first.device_mebibytes, "device memory grew");
+  require(last.files <= first.files, "files were left open");
 }
 
 void soak_launches() {

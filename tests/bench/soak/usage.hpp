@@ -51,6 +51,10 @@ inline std::optional<long> find_own_process() {
   return std::nullopt;
 }
 
+struct usage {
+  long heap_kibibytes, resident_kibibytes, device_mebibytes, files;
+};
+
 class usage_table {
  public:
   usage_table(const char* title, const char* unit) {
@@ -61,15 +65,18 @@ class usage_table {
                 "files");
   }
 
-  void add_row(long done) const {
+  usage add_row(long done) const {
     const long device = device_mebibytes();
     const struct mallinfo2 heap = mallinfo2();
     long pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     const long files = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
-    std::printf("%10ld %12zu %13ld %11ld %6ld\n", done, (heap.uordblks + heap.hblkhd) / 1024,
-                pages * getpagesize() / 1024, device, files);
+    const usage now = {static_cast<long>((heap.uordblks + heap.hblkhd) / 1024),
+                       pages * getpagesize() / 1024, device, files};
+    std::printf("%10ld %12ld %13ld %11ld %6ld\n", done, now.heap_kibibytes, now.resident_kibibytes,
+                device, files);
     std::fflush(stdout);
+    return now;
   }
 
  private:

@@ -42,4 +42,4 @@ target_link_options(host_test_libraries INTERFACE "LINKER:-rpath,${CMAKE_CURRENT
 
 gantry_add_unit_test(host LIBRARIES host_test_libraries)
 set_target_properties(unit.host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-gantry_add_thread_test(host loading.cpp)
+gantry_add_thread_test(host loading.cpp binding.cpp)
