@@ -30,7 +30,7 @@ include(cmake/package/functions.cmake)
 _gantry_require_cuda20(gantry)
 
 if(GANTRY_BUILD_TOOL)
-  add_subdirectory(cmake/tool)
+  add_subdirectory(tools/cli)
 else()
   # The functions that run the program add it when they are first called.
   set_target_properties(gantry PROPERTIES GANTRY_TOOL_ON_DEMAND TRUE)

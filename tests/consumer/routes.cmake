@@ -45,7 +45,7 @@ endmacro()
 # A repository of its own holds the changes that are not committed, and needs no .git in ROOT.
 macro(get_FetchContent)
   file(COPY "${ROOT}/CMakeLists.txt" "${ROOT}/LICENSE" "${ROOT}/cmake" "${ROOT}/include"
-    DESTINATION "${WORK}/repository" NO_SOURCE_PERMISSIONS)
+    "${ROOT}/tools" DESTINATION "${WORK}/repository" NO_SOURCE_PERMISSIONS)
   # Under a git hook, these would lead to the developer's own repository.
   foreach(variable GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE)
     unset(ENV{${variable}})

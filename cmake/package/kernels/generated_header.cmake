@@ -18,7 +18,7 @@ function(_gantry_add_tool)
   get_target_property(PROJECT_SOURCE_DIR gantry SOURCE_DIR)
   get_target_property(PROJECT_BINARY_DIR gantry BINARY_DIR)
   set(PROJECT_IS_TOP_LEVEL FALSE)
-  add_subdirectory("${PROJECT_SOURCE_DIR}/cmake/tool" "${PROJECT_BINARY_DIR}/cmake/tool"
+  add_subdirectory("${PROJECT_SOURCE_DIR}/tools/cli" "${PROJECT_BINARY_DIR}/tools/cli"
     EXCLUDE_FROM_ALL)
 endfunction()
 
