@@ -16,10 +16,10 @@ if(TARGET gantry_deps::cutlass)
     LIBRARIES gantry::gantry gantry_deps::cutlass)
 endif()
 gantry_add_unit_test(cutlass NEEDS cutlass SOURCES recorded.cpp devices.cpp LIBRARIES gemms_2x)
-gantry_add_gpu_test(cutlass NEEDS cutlass SOURCES results.cpp memory.cpp
+gantry_add_gpu_test(cutlass NEEDS cutlass SOURCES results.cpp memory.cpp replayed.cpp
   LIBRARIES gemms_2x CUDA::cublas)
 gantry_join_sources(unit.cutlass recorded.cpp devices.cpp)
-gantry_join_sources(gpu.cutlass results.cpp memory.cpp)
+gantry_join_sources(gpu.cutlass results.cpp memory.cpp replayed.cpp)
 
 if(TARGET gantry_deps::cutlass AND GANTRY_SM90_TESTS)
   add_kernels(gemms_sm90 gemms_sm90.cu 90a-real)
@@ -33,5 +33,6 @@ if(TARGET gantry_deps::cutlass AND GANTRY_SM90_TESTS)
   endforeach()
 endif()
 gantry_add_unit_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES recorded.cpp LIBRARIES gemms_sm90)
-gantry_add_gpu_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES results.cpp memory.cpp architecture.cpp
-  LIBRARIES gemms_sm90 ${builds} CUDA::cublas)
+gantry_add_gpu_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES results.cpp memory.cpp replayed.cpp
+  architecture.cpp LIBRARIES gemms_sm90 ${builds} CUDA::cublas)
+gantry_join_sources(gpu.cutlass_sm90 results.cpp memory.cpp replayed.cpp)

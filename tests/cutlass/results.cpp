@@ -2,7 +2,6 @@
 #include <thread>
 
 #include "problem.hpp"
-#include "replayed.hpp"
 
 using namespace gantry_test;
 

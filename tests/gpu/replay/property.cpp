@@ -1,6 +1,4 @@
 // Random programs give the same bytes, plainly and replayed.
-#pragma once
-
 #include <random>
 
 #include "support.hpp"

@@ -1,6 +1,4 @@
 // Cache entries that are untidy, incomplete or mixed up.
-#pragma once
-
 #include "support.hpp"
 
 namespace gantry_test {

@@ -1,6 +1,4 @@
 // Triton kernels in a replay's body.
-#pragma once
-
 #include <gantry/replay.hpp>
 
 #include "support.hpp"

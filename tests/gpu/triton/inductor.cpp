@@ -1,6 +1,4 @@
 // A kernel that torch.compile generated, launched from C++.
-#pragma once
-
 #include <sys/wait.h>
 
 #include <fstream>

@@ -1,6 +1,4 @@
 // Sets of specialisations, and scratch and descriptors across streams, threads and capture.
-#pragma once
-
 #include <thread>
 
 #include "support.hpp"

@@ -1,8 +1,6 @@
 // A driver that lacks any one call: loading and launching either work, or say what is missing.
-#pragma once
-
-#include "driver.hpp"
 #include "driver_entries.hpp"
+#include "triton_driver.hpp"
 
 namespace gantry_test {
 namespace {

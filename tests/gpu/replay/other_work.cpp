@@ -1,6 +1,4 @@
 // Work that a body puts on the stream by other means keeps its order, or fails the step.
-#pragma once
-
 #include <map>
 
 #include "support.hpp"

@@ -1,6 +1,4 @@
 // CUTLASS and cuBLAS in a replay's body.
-#pragma once
-
 #include <gantry/replay.hpp>
 
 #include "problem.hpp"

@@ -1,4 +1,4 @@
-#include "replay/kernels.hpp"
+#include "kernels.hpp"
 
 namespace gantry_test {
 

@@ -1,6 +1,4 @@
 // Signatures, hints, folded arguments and sets, on a recorder.
-#pragma once
-
 #include "support.hpp"
 
 namespace gantry_test {

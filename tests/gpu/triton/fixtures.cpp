@@ -1,6 +1,4 @@
 // Every fixture gives the result that its Python source says.
-#pragma once
-
 #include <cuda_fp8.h>
 
 #include <map>

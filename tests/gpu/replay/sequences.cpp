@@ -1,6 +1,4 @@
 // Sequences of launches alone: what changes between steps, where they run, and how they end early.
-#pragma once
-
 #include <optional>
 #include <thread>
 
