@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(with_model, "tensors reach the model by name, and a run does n
   CHECK(gpu.count("cuCtxSynchronize") == 0);
 }
 
-TEST_CASE_FIXTURE(with_model, "L18: a small output, or inputs that disagree, never run") {
+TEST_CASE_FIXTURE(with_model, "a small output, or inputs that disagree, never run") {
   const auto model = load();
   const matrix four(skip, {4, 64});
   check_refused(model.try_call(on, four, x, halves(y, 64)), errc::buffer_too_small,

@@ -163,7 +163,7 @@ static void check_fault(const std::string& path) {
   TEST_CASE("real: " title* doctest::test_suite(decorator)) { on_real_model(check); }
 
 MODEL_CASE("results follow the batch and the constants", check_results, "")
-MODEL_CASE("L18: refused runs write nothing", check_refusals, "")
+MODEL_CASE("refused runs write nothing", check_refusals, "")
 MODEL_CASE("threads share one model", check_threads, "")
 MODEL_CASE("a run does not wait for its stream", check_no_wait, "")
 MODEL_CASE("a model may outlive a reset and main", check_late_destruction, "")

@@ -9,16 +9,16 @@ void floats(int n, float* x);
 using described =
     gantry::signature<gantry::scalar<"n", int>, gantry::out<"dst", float, gantry::shape<"n", 4>>>;
 
-void c1(cudaStream_t stream, __half* pointer) {
+void integers(cudaStream_t stream, __half* pointer) {
   [[maybe_unused]] const auto address = reinterpret_cast<std::uint64_t>(pointer);
-#if defined(FAIL_c1_int)  // expect: an integer is no pointer
+#if defined(FAIL_int_for_pointer)  // expect: an integer is no pointer
   // expect: (Argument ?= ?|refuse_call<)1
   gantry::launch<halves>(stream, {1, 32}, static_cast<int>(address));
-#elif defined(FAIL_c1_uint32)  // expect: an integer is no pointer
+#elif defined(FAIL_uint32_for_pointer)  // expect: an integer is no pointer
   gantry::launch<halves>(stream, {1, 32}, static_cast<std::uint32_t>(address));
-#elif defined(FAIL_c1_uint64)  // expect: an integer is no pointer
+#elif defined(FAIL_uint64_for_pointer)  // expect: an integer is no pointer
   gantry::launcher_for(halves)(stream, {1, 32}, address);
-#elif defined(FAIL_c1_long)    // expect: an integer is no pointer
+#elif defined(FAIL_long_for_pointer)    // expect: an integer is no pointer
   gantry::launch<halves>(stream, {1, 32}, static_cast<long>(address));  // It has the type of NULL.
 #else
   gantry::launch<halves>(stream, {1, 32}, pointer);
@@ -26,21 +26,21 @@ void c1(cudaStream_t stream, __half* pointer) {
 #endif
 }
 
-void c2(cudaStream_t stream, float* right, [[maybe_unused]] double* wide) {
+void element_types(cudaStream_t stream, float* right, [[maybe_unused]] double* wide) {
   [[maybe_unused]] float array[4] = {};
   [[maybe_unused]] std::vector<float> vector(4);
-#if defined(FAIL_c2_double)  // expect: another element type
+#if defined(FAIL_other_element_type)  // expect: another element type
   // expect: (Argument ?= ?|refuse_call<)2
   gantry::launch<floats>(stream, {1, 32}, 4, wide);
-#elif defined(FAIL_c2_void)    // expect: void\* does not say what it points to
+#elif defined(FAIL_void_pointer)    // expect: void\* does not say what it points to
   gantry::launch<floats>(stream, {1, 32}, 4, static_cast<void*>(right));
-#elif defined(FAIL_c2_const)   // expect: is const or volatile, but the parameter is not
+#elif defined(FAIL_const_elements)  // expect: is const or volatile, but the parameter is not
   gantry::launch<floats>(stream, {1, 32}, 4, gantry::device_span<const float>(right, 4));
-#elif defined(FAIL_c2_array)   // expect: an array is host memory
+#elif defined(FAIL_host_array)      // expect: an array is host memory
   gantry::launch<floats>(stream, {1, 32}, 4, array);
-#elif defined(FAIL_c2_vector)  // expect: a host container is no device buffer
+#elif defined(FAIL_host_vector)     // expect: a host container is no device buffer
   gantry::launch<floats>(stream, {1, 32}, 4, vector);
-#elif defined(FAIL_no_buffer)  // expect: takes a device pointer or a view
+#elif defined(FAIL_no_buffer)       // expect: takes a device pointer or a view
   gantry::launch<floats>(stream, {1, 32}, 4, 1.0f);
 #else
   gantry::launch<floats>(stream, {1, 32}, 4, right);

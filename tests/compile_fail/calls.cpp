@@ -5,11 +5,11 @@ void five(float* y, const float* x, const float* z, float a, int n);
 
 constexpr auto run = gantry::launch<five>;
 
-void c6(cudaStream_t stream, float* p) {
-#if defined(FAIL_c6_four)  // expect: wrong number of arguments
+void counts(cudaStream_t stream, float* p) {
+#if defined(FAIL_too_few_arguments)  // expect: wrong number of arguments
   // expect: Parameters ?= ?5.*Arguments ?= ?4|refuse_call<5, 4>
   run(stream, {1, 32}, p, p, p, 1.0f);
-#elif defined(FAIL_c6_six)  // expect: wrong number of arguments
+#elif defined(FAIL_too_many_arguments)  // expect: wrong number of arguments
   // expect: Parameters ?= ?5.*Arguments ?= ?6|refuse_call<5, 6>
   static_cast<void>(run.try_call(stream, gantry::cover(1, 32), p, p, p, 1.0f, 1, 1));
 #else
@@ -17,18 +17,18 @@ void c6(cudaStream_t stream, float* p) {
 #endif
 }
 
-void c9(cudaStream_t stream, void* handle, float* p) {
-#if defined(FAIL_c9_none)  // expect: the first argument must be a cudaStream_t
+void streams(cudaStream_t stream, void* handle, float* p) {
+#if defined(FAIL_no_stream)  // expect: the first argument must be a cudaStream_t
   run(gantry::cover(1, 32), p, p, p, 1.0f, 1);
-#elif defined(FAIL_c9_none_with_braces)  // expect: the first argument must be a cudaStream_t
+#elif defined(FAIL_no_stream_with_braces)    // expect: the first argument must be a cudaStream_t
   run({1, 32, 0, stream}, p, p, p, 1.0f, 1);
-#elif defined(FAIL_c9_zero)              // expect: must be a cudaStream_t.*legacy_stream
+#elif defined(FAIL_zero_for_stream)          // expect: must be a cudaStream_t.*legacy_stream
   run(0, {1, 32}, p, p, p, 1.0f, 1);
-#elif defined(FAIL_c9_nullptr)           // expect: must be a cudaStream_t
+#elif defined(FAIL_nullptr_for_stream)       // expect: must be a cudaStream_t
   run(nullptr, {1, 32}, p, p, p, 1.0f, 1);
-#elif defined(FAIL_c9_void_pointer)      // expect: must be a cudaStream_t.*adopt
+#elif defined(FAIL_void_pointer_for_stream)  // expect: must be a cudaStream_t.*adopt
   run(handle, {1, 32}, p, p, p, 1.0f, 1);
-#elif defined(FAIL_short_handle)         // expect: has lost its top bits
+#elif defined(FAIL_short_handle)             // expect: has lost its top bits
   run(gantry::stream::adopt(7), {1, 32}, p, p, p, 1.0f, 1);
 #else
   run(stream, {1, 32}, p, p, p, 1.0f, 1);

@@ -142,7 +142,7 @@ struct mixed_up {
 
 }  // namespace
 
-TEST_CASE("B9: a header whose code and metadata are not those sealed refuses every call") {
+TEST_CASE("a header whose code and metadata are not those sealed refuses every call") {
   const gantry::embedded::triton_kernel<kernels::negate_signature, mixed_up> negate = {};
   gantry::recorder dry;
   for (int call = 0; call < 2; ++call) {

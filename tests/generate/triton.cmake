@@ -1,4 +1,4 @@
-# gantry_add_triton_kernel() from an installed package: rebuilds, and a compiler that crashes (A2).
+# gantry_add_triton_kernel() from an installed package: rebuilds, and a compiler that crashes.
 cmake_minimum_required(VERSION 3.25...4.1)
 include("${CMAKE_CURRENT_LIST_DIR}/expect.cmake")
 set(source "${WORK}/source")

@@ -9,12 +9,12 @@ namespace {
 using namespace gantry_test;
 using gantry::errc;
 
-TEST_CASE("L12: a launch may be the first CUDA call that needs a context") {
+TEST_CASE("a launch may be the first CUDA call that needs a context") {
   check_ok(launch_fill.try_call(gantry::legacy_stream, {1, 1}, gantry::device_span<int>(), 0, 0));
   CHECK(cudaDeviceSynchronize() == cudaSuccess);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L12: a launch may be the first CUDA call of a thread") {
+TEST_CASE_FIXTURE(with_stream, "a launch may be the first CUDA call of a thread") {
   gantry::device_buffer<int> out(1);
   int value = 0;
   for (const gantry::stream stream : {gantry::stream(on), gantry::legacy_stream,
@@ -28,7 +28,7 @@ TEST_CASE_FIXTURE(with_stream, "L12: a launch may be the first CUDA call of a th
 }
 
 // compute-sanitizer would report the call through which a launch finds its context destroyed.
-TEST_CASE("L12: launches go on after cudaDeviceReset" * doctest::test_suite("faulting")) {
+TEST_CASE("launches go on after cudaDeviceReset" * doctest::test_suite("faulting")) {
   for (int round = 0; round < 3; ++round) {
     check_ok(launch_fill.try_call(gantry::legacy_stream, {1, 1}, gantry::device_span<int>(), 0, 0));
     {
@@ -40,7 +40,7 @@ TEST_CASE("L12: launches go on after cudaDeviceReset" * doctest::test_suite("fau
   }
 }
 
-TEST_CASE_FIXTURE(with_stream, "L13: a first launch is captured, and a refusal spoils nothing") {
+TEST_CASE_FIXTURE(with_stream, "a first launch is captured, and a refusal spoils nothing") {
   auto count = to_device<int>({0});
   const std::size_t nodes = capture_and_run([&] {
     launch_fill(on, {1, 1}, count.data(), 10, 1);
@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(with_stream, "L13: a first launch is captured, and a refusal s
   CHECK(to_host(count)[0] == 11);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L11: a stream of another context runs there") {
+TEST_CASE_FIXTURE(with_stream, "a stream of another context runs there") {
   CUcontext primary = nullptr;
   CUcontext after = nullptr;
   CUcontext other = nullptr;
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(with_stream, "L11: a stream of another context runs there") {
 
 // compute-sanitizer would report the calls that these cases get wrong on purpose.
 TEST_SUITE("faulting") {
-  TEST_CASE_FIXTURE(with_stream, "L14: a pending error is neither blamed nor swallowed") {
+  TEST_CASE_FIXTURE(with_stream, "a real pending error is neither blamed nor swallowed") {
     gantry::device_buffer<int> out(1);
     REQUIRE(cudaSetDevice(-1) == cudaErrorInvalidDevice);
     check_ok(launch_fill.try_call(on, {1, 1}, out, 4, 1));
@@ -90,7 +90,7 @@ TEST_SUITE("faulting") {
                   "__global__");
   }
 
-  TEST_CASE("L14: an earlier kernel's fault is not blamed on this launch") {
+  TEST_CASE("an earlier kernel's fault is not blamed on this launch") {
     gantry::device_buffer<int> out(1);
     gantry::launch<fault>(gantry::legacy_stream, {1, 1});
     REQUIRE(cudaDeviceSynchronize() == cudaErrorIllegalAddress);

@@ -16,7 +16,7 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
-TEST_CASE_FIXTURE(with_stream, "L3: the largest grid axes run") {
+TEST_CASE_FIXTURE(with_stream, "the largest grid axes run") {
   gantry::device_buffer<int> out(1);
   launch_fill(on, {gantry::grid(1, 65535), 1}, out, 1, 1);
   launch_fill(on, {gantry::grid(1, 1, 65535), gantry::block(1, 1, 64)}, out, 2, 1);
@@ -25,7 +25,7 @@ TEST_CASE_FIXTURE(with_stream, "L3: the largest grid axes run") {
   CHECK(to_host(out)[0] == 2);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L4: a block is refused with the kernel's real limit") {
+TEST_CASE_FIXTURE(with_stream, "a block is refused with the kernel's real limit") {
   gantry::device_buffer<int> out(1);
   gantry::launch<bounded>(on, {1, 128}, out);
   check_refused(gantry::launch<bounded>.try_call(on, {1, 256}, out), errc::invalid_block,
@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(with_stream, "L4: a block is refused with the kernel's real li
                     std::to_string(real.numRegs) + " registers");
 }
 
-TEST_CASE_FIXTURE(with_stream, "L9: large shared memory needs no set-up") {
+TEST_CASE_FIXTURE(with_stream, "large shared memory needs no set-up") {
   const int most = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
   auto count = to_device<int>({0});
   const auto run = [&](int bytes) {
@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(with_stream, "L9: large shared memory needs no set-up") {
   CHECK(to_host(count)[0] == 5);
 }
 
-TEST_CASE("L10: two threads launch one kernel with different shared sizes") {
+TEST_CASE("two threads launch one kernel with different shared sizes") {
   auto count = to_device<int>({0});
   const auto work = [&](int bytes) {
     for (int i = 0; i < 500; ++i) {
@@ -78,7 +78,7 @@ TEST_CASE("L10: two threads launch one kernel with different shared sizes") {
   CHECK(to_host(count)[0] == 1000);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L15: clusters run, and wrong ones are refused") {
+TEST_CASE_FIXTURE(with_stream, "clusters run, and wrong ones are refused") {
   if (!has_hopper_features()) return skip("needs sm_90");
   gantry::device_buffer<int> out(64);
   gantry::launch<neighbour_rank>(on, config(8, 1).cluster(4), out);
@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(with_stream, "L15: clusters run, and wrong ones are refused") 
                 "compiled for clusters of 2");
 }
 
-TEST_CASE_FIXTURE(with_stream, "L15: a cooperative grid runs up to what is resident") {
+TEST_CASE_FIXTURE(with_stream, "a cooperative grid runs up to what is resident") {
   int each = 0;
   REQUIRE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, count_blocks, 512, 0));
   const int most = each * attribute(cudaDevAttrMultiProcessorCount);

@@ -31,7 +31,7 @@ void check_exact(cudaStream_t on, void* first, int n) {
                 errc::buffer_too_small, "holds " + std::to_string(n - 1) + " elements");
 }
 
-TEST_CASE_FIXTURE(with_stream, "L7: each allocator's memory passes, up to its exact end") {
+TEST_CASE_FIXTURE(with_stream, "each allocator's memory passes, up to its exact end") {
   void* memory = nullptr;
   REQUIRE_CUDA(cudaMalloc(&memory, 1000));
   check_exact(on, memory, 250);
@@ -48,7 +48,7 @@ TEST_CASE_FIXTURE(with_stream, "L7: each allocator's memory passes, up to its ex
   check_exact(on, device_variable(), 16);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L7: a buffer does not run on into the next allocation") {
+TEST_CASE_FIXTURE(with_stream, "a buffer does not run on into the next allocation") {
   constexpr int length = 1 << 19;
   for (const bool pooled : {false, true}) {
     int* all[4] = {};
@@ -152,7 +152,7 @@ TEST_CASE_FIXTURE(with_stream, "memory that is allocated under capture passes") 
   CHECK(to_host(out)[0] == 7);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L1: bad pointers are refused, and the next launch works") {
+TEST_CASE_FIXTURE(with_stream, "bad pointers are refused, and the next launch works") {
   int pageable = 0;
   REQUIRE_CUDA(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, 0));
   if (pageable != 0) return skip("this GPU can read any host address");

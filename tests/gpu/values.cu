@@ -29,7 +29,7 @@ struct large {
   int words[2000];
 };
 
-TEST_CASE_FIXTURE(with_stream, "C4, C5, C10 and L16: each value arrives whole") {
+TEST_CASE_FIXTURE(with_stream, "each value arrives whole") {
   CHECK(round_trip<short>(on, short{-2}) == -2);
   CHECK(round_trip<std::int64_t>(on, -1) == -1);
   CHECK(round_trip<int4>(on, int4{1, 2, 3, 4}).w == 4);
@@ -120,7 +120,7 @@ __global__ void load_tile([[maybe_unused]] int* out, [[maybe_unused]] char tag,
 #endif
 }
 
-TEST_CASE_FIXTURE(with_stream, "L16: a tensor map by value drives a real copy") {
+TEST_CASE_FIXTURE(with_stream, "a tensor map by value drives a real copy") {
   if (!has_hopper_features()) return skip("needs sm_90");
   std::vector<int> host(256);
   for (std::size_t i = 0; i < host.size(); ++i) host[i] = static_cast<int>(i);

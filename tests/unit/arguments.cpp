@@ -77,7 +77,7 @@ struct holds_string {
   std::string text;
 };
 
-TEST_CASE("C1 and C2: accepts tells which buffers compile") {
+TEST_CASE("accepts tells which buffers compile") {
   CHECK(fits<const float*, float*>);
   CHECK(fits<volatile float*, float* const&>);
   CHECK(fits<void*, float*>);
@@ -111,7 +111,7 @@ TEST_CASE("C1 and C2: accepts tells which buffers compile") {
   CHECK_FALSE(fits<float*, const my_vector&>);
 }
 
-TEST_CASE("C3 and C4: accepts judges numbers as run-time values") {
+TEST_CASE("accepts judges numbers as run-time values") {
   CHECK(fits<int, short>);
   CHECK(fits<int, unsigned>);
   CHECK(fits<double, float>);
@@ -136,7 +136,7 @@ TEST_CASE("C3 and C4: accepts judges numbers as run-time values") {
   CHECK_FALSE(fits<std::uint64_t, float*>);
 }
 
-TEST_CASE("C6 and C8: accepts counts arguments and reads names") {
+TEST_CASE("accepts counts arguments and reads names") {
   using launcher = gantry::launcher<negate_signature>;
   CHECK(gantry::accepts<launcher, float*, float*, decltype(gantry::named<"n">(1))>);
   CHECK_FALSE(gantry::accepts<launcher, float*, float*, decltype(gantry::named<"m">(1))>);
@@ -147,7 +147,7 @@ TEST_CASE("C6 and C8: accepts counts arguments and reads names") {
   CHECK(gantry::accepts<gantry::launcher<void()>>);
 }
 
-TEST_CASE("C10: a struct passes by value unless it may own host memory") {
+TEST_CASE("a struct passes by value unless it may own host memory") {
   CHECK(fits<__half2, __half2>);
   CHECK(fits<holds_half2, holds_half2>);
   CHECK(fits<counted_copy, const counted_copy&>);
@@ -163,7 +163,7 @@ TEST_CASE("C10: a struct passes by value unless it may own host memory") {
   CHECK_FALSE(fits<float2, int2>);
 }
 
-TEST_CASE("L16: values of every size and alignment arrive whole") {
+TEST_CASE("values of every size and alignment arrive whole") {
   struct alignas(128) wide {
     int words[32];
   };

@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(with_kernel, "a later launch asks only which context it is in"
                                               "cuLaunchKernelEx"});
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L4: a block is refused with the kernel's own limit") {
+TEST_CASE_FIXTURE(with_kernel, "a block is refused with the kernel's own limit") {
   code.max_threads = 128;
   check_ok(run({1, 128}));
   check_refused(run({1, 256}), errc::invalid_block, "at most 128, by its __launch_bounds__");
@@ -54,7 +54,7 @@ TEST_CASE_FIXTURE(with_kernel, "L4: a block is refused with the kernel's own lim
   check_refused(run({1, 512}), errc::invalid_block, "at most 384, at 168 registers a thread");
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L9: shared memory is opted in on each device, counting static") {
+TEST_CASE_FIXTURE(with_kernel, "shared memory is opted in on each device, counting static") {
   code.static_shared = 1024;
   check_ok(run({1, 32, 47 << 10}));
   CHECK(gpu.count("cuFuncSetAttribute") == 0);
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(with_kernel, "L9: shared memory is opted in on each device, co
   check_refused(run({1, 32, 200 << 10}), errc::invalid_shared_memory, "device 1 allows 100352");
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L10 and L12: fresh threads race to launch on both devices") {
+TEST_CASE_FIXTURE(with_kernel, "fresh threads race to launch on both devices") {
   const cudaStream_t streams[] = {on, gpu.stream(1), cudaStreamLegacy, cudaStreamPerThread};
   std::vector<std::thread> threads;
   threads.reserve(8);
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(with_kernel, "L10 and L12: fresh threads race to launch on bot
   CHECK(gpu.launches.size() == 400);
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L11: a launch runs on the stream's device, whichever is current") {
+TEST_CASE_FIXTURE(with_kernel, "a launch runs on the stream's device, whichever is current") {
   gpu.set_device(0);
   on = gpu.stream(1);
   check_ok(run(one_warp));
@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(with_kernel, "L11: a launch runs on the stream's device, which
   }
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L12: a launch after a reset starts the same device again") {
+TEST_CASE_FIXTURE(with_kernel, "a launch after a reset starts the same device again") {
   gpu.set_device(1);
   on = cudaStreamLegacy;
   check_ok(run({1, 32, 64 << 10}));
@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(with_kernel, "L12: a launch after a reset starts the same devi
   CHECK(gpu.count("cuKernelGetFunction") == 2);
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L14: a pending error is neither blamed nor swallowed") {
+TEST_CASE_FIXTURE(with_kernel, "a pending error is neither blamed nor swallowed") {
   fake_gpu::thread().pending = cudaErrorInvalidValue;
   on = cudaStreamLegacy;
   check_ok(run(one_warp));
@@ -124,7 +124,7 @@ TEST_CASE_FIXTURE(with_kernel, "L14: a pending error is neither blamed nor swall
   CHECK(outcome.cuda_code() == cudaErrorIllegalAddress);
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L15: clusters") {
+TEST_CASE_FIXTURE(with_kernel, "a cluster must be within the device's limits") {
   check_ok(run(config(grid(4, 2), 32).cluster(2, 2)));
   CHECK(gpu.launches.back().attributes.at(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim.y == 2);
   check_ok(run(config(16, 32).cluster(16)));
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(with_kernel, "L15: clusters") {
   check_ok(run(config(4, 32).cluster(1)));
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L15: a compiled cluster binds the launch") {
+TEST_CASE_FIXTURE(with_kernel, "a compiled cluster binds the launch") {
   code.cluster = 2;
   check_ok(run({4, 32}));
   check_ok(run(config(4, 32).cluster(2)));
@@ -147,7 +147,7 @@ TEST_CASE_FIXTURE(with_kernel, "L15: a compiled cluster binds the launch") {
   check_refused(run({4, 32}), errc::invalid_cluster, "give their size");
 }
 
-TEST_CASE_FIXTURE(with_kernel, "L15: a cooperative grid must be resident") {
+TEST_CASE_FIXTURE(with_kernel, "a cooperative grid must be resident") {
   check_ok(run(config(200, 1024).cooperative()));
   CHECK(gpu.launches.back().attributes.at(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative == 1);
   check_refused(run(config(201, 1024).cooperative()), errc::invalid_grid,

@@ -19,7 +19,7 @@ device_span<float> span_of(std::int64_t length) { return {somewhere(), length}; 
 
 using n_int = scalar<"n", int>;
 
-TEST_CASE("L7: a short buffer is refused with both sizes") {
+TEST_CASE("a short buffer is refused with both sizes") {
   recorder dry;
   const auto run = launch<negate, negate_signature>;
   check_ok(run.try_call(dry.stream(), one_warp, span_of(256), span_of(300), 256));
@@ -31,7 +31,7 @@ TEST_CASE("L7: a short buffer is refused with both sizes") {
   CHECK(dry.launches().size() == 1);
 }
 
-TEST_CASE("L7: a workspace is measured in bytes") {
+TEST_CASE("a workspace is measured in bytes") {
   using workspace = inout<"workspace", void, bytes<"8 * 32*n">>;
   check_ok(dry_run<workspace, n_int>(span_of(256), 4));
   check_refused(dry_run<workspace, n_int>(span_of(255), 4), errc::buffer_too_small,
@@ -40,7 +40,7 @@ TEST_CASE("L7: a workspace is measured in bytes") {
                 errc::buffer_too_small, "holds 12 bytes, but its descriptor needs 16");
 }
 
-TEST_CASE("L8: a tensor view must have the declared shape") {
+TEST_CASE("a tensor view must have the declared shape") {
   using nhwc = in<"x", float, shape<"n", 14, 14, 1024>>;
   using view = tensor_view<float, 4>;
   check_ok(dry_run<nhwc, n_int>(view(somewhere(), {4, 14, 14, 1024}), 4));
@@ -51,7 +51,7 @@ TEST_CASE("L8: a tensor view must have the declared shape") {
   check_ok(dry_run<in<"x", float, shape<"_", 14, 14, "_">>>(view(somewhere(), {9, 14, 14, 3})));
 }
 
-TEST_CASE("L8: a described buffer is dense unless it declares strides") {
+TEST_CASE("a described buffer is dense unless it declares strides") {
   using view = tensor_view<float, 2>;
   const view transposed(somewhere(), {4, 8}, {1, 4});
   const view sliced(somewhere(), {4, 8}, {16, 1});
@@ -114,7 +114,7 @@ TEST_CASE("negative sizes are refused, and never cancel") {
                 errc::invalid_value, "negative size");
 }
 
-TEST_CASE("L6: a misaligned buffer is refused with the remainder") {
+TEST_CASE("a misaligned buffer is refused with the remainder") {
   using vectorised = in<"x", float, aligned<16>>;
   check_ok(dry_run<vectorised>(somewhere() + 4));
   check_refused(dry_run<vectorised>(device_span<float>(somewhere() + 1, 8)), errc::misaligned,
@@ -129,7 +129,7 @@ TEST_CASE("L6: a misaligned buffer is refused with the remainder") {
   check_ok(launch<takes<float4*>>.try_call(dry.stream(), one_warp, unchecked(odd)));
 }
 
-TEST_CASE("L5: index32 allows 2^31 elements and no more") {
+TEST_CASE("index32 allows 2^31 elements and no more") {
   constexpr std::int64_t limit = std::int64_t{1} << 31;
   using small = in<"x", float, index32>;
   using shaped = in<"x", float, shape<"n">, index32>;

@@ -28,7 +28,7 @@ struct with_memory {
   }
 };
 
-TEST_CASE_FIXTURE(with_memory, "L1: host, truncated and freed pointers are refused") {
+TEST_CASE_FIXTURE(with_memory, "host, truncated and freed pointers are refused") {
   float* good = gpu.allocate(256);
   float* freed = gpu.allocate(256);
   gpu.free(freed);
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(with_memory, "valid pointers that the driver does not know pas
   check_ok(read(&host, 1));
 }
 
-TEST_CASE_FIXTURE(with_memory, "L7: a raw pointer is as long as the rest of its allocation") {
+TEST_CASE_FIXTURE(with_memory, "a raw pointer is as long as the rest of its allocation") {
   float* first = gpu.allocate(256);
   check_ok(read(first + 128, 128));
   check_refused(read(first + 128, 256), errc::buffer_too_small,
@@ -143,7 +143,7 @@ TEST_CASE("property: the shortcut accepts only what the full check accepts") {
   CHECK(shortcuts > 3000);
 }
 
-TEST_CASE_FIXTURE(with_memory, "L11: another device's memory must be reachable") {
+TEST_CASE_FIXTURE(with_memory, "another device's memory must be reachable") {
   const device_span<float> other(gpu.allocate(8, 1), 8);
   check_refused(read(other), errc::wrong_device, "is on device 1, but the stream is on device 0");
   check_ok(read(gpu.allocate(8, 1, memory::managed)));

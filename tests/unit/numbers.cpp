@@ -132,7 +132,7 @@ TEST_CASE("every half widens to the float that CUDA gives") {
   }
 }
 
-TEST_CASE("C4: constants arrive with their value") {
+TEST_CASE("constants arrive with their value") {
   gantry::recorder dry;
   constexpr double epsilon = 1e-5;
   const int tile = 256;
@@ -150,7 +150,7 @@ TEST_CASE("C4: constants arrive with their value") {
   CHECK(made.argument<double>(6) == 7.0);
 }
 
-TEST_CASE("C5: narrower values widen") {
+TEST_CASE("narrower values widen") {
   gantry::recorder dry;
   struct {
     int field : 5;
@@ -177,7 +177,7 @@ TEST_CASE("a change of sign is checked at launch") {
   CHECK(dry.launches().size() == 2);
 }
 
-TEST_CASE("L5: narrow refuses only overflow") {
+TEST_CASE("narrow refuses only overflow") {
   CHECK(narrowed<int>(std::size_t{2'000'000'000}).value() == 2'000'000'000);
   check_refused(narrowed<int>(2'500'000'000), errc::invalid_value, "is 2500000000");
   check_refused(narrowed<unsigned char>(256), errc::invalid_value, "uint8_t");
@@ -192,7 +192,7 @@ TEST_CASE("L5: narrow refuses only overflow") {
   check_refused(narrowed<int>(std::nan("")), errc::invalid_value, "nan");
 }
 
-TEST_CASE("L6: integer contracts give the value and the remainder") {
+TEST_CASE("integer contracts give the value and the remainder") {
   gantry::recorder dry;
   const auto run = [&](int k, std::uint64_t n) {
     return described<gantry::scalar<"k", int, gantry::multiple_of<16>>,

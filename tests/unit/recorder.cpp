@@ -63,7 +63,7 @@ TEST_CASE("a config takes what <<<>>> takes") {
   CHECK(cover({33, 16}, {16, 16}).grid().y == 1);
 }
 
-TEST_CASE("L2: an empty grid succeeds, and nothing runs") {
+TEST_CASE("an empty grid succeeds, and nothing runs") {
   recorder dry;
   float* null = nullptr;
   const auto run = launch<negate, negate_signature>;
@@ -74,7 +74,7 @@ TEST_CASE("L2: an empty grid succeeds, and nothing runs") {
   CHECK(dry.launches().empty());
 }
 
-TEST_CASE("L3: a grid out of range is refused with the axis and the limit") {
+TEST_CASE("a grid out of range is refused with the axis and the limit") {
   check_ok(dry_run({grid(INT32_MAX, 65535, 65535), 32}));
   check_refused(dry_run({grid(1, 65536), 32}), errc::invalid_grid,
                 "the grid has 65536 blocks on y, but the limit is 0 to 65535");
@@ -85,7 +85,7 @@ TEST_CASE("L3: a grid out of range is refused with the axis and the limit") {
   check_refused(dry_run({SIZE_MAX, 32}), errc::invalid_grid, "or more blocks on x");
 }
 
-TEST_CASE("L4: a block that no GPU allows is refused") {
+TEST_CASE("a block that no GPU allows is refused") {
   check_ok(dry_run({1, block(32, 32)}));
   check_refused(dry_run({1, block(64, 32)}), errc::invalid_block, "64 x 32 = 2048 threads");
   check_refused(dry_run({1, block(1, 1, 65)}), errc::invalid_block,
@@ -95,7 +95,7 @@ TEST_CASE("L4: a block that no GPU allows is refused") {
   check_refused(dry_run({1, 32, -1}), errc::invalid_shared_memory, "-1 bytes");
 }
 
-TEST_CASE("L15: a cluster must divide the grid") {
+TEST_CASE("a cluster must divide the grid") {
   check_ok(dry_run(config(grid(4, 6), 32).cluster(2, 3)));
   check_refused(dry_run(config(grid(4, 5), 32).cluster(2, 3)), errc::invalid_cluster,
                 "the grid of 4 x 5 blocks is not divisible by its cluster of 2 x 3");
@@ -137,7 +137,7 @@ TEST_CASE("the throwing form throws the same error") {
   }
 }
 
-TEST_CASE("C9: a stream converts only from cudaStream_t") {
+TEST_CASE("a stream converts only from cudaStream_t") {
   CHECK(std::is_convertible_v<cudaStream_t, stream>);
   CHECK_FALSE(std::is_convertible_v<int, stream>);
   CHECK_FALSE(std::is_convertible_v<std::nullptr_t, stream>);

@@ -44,12 +44,12 @@ struct doomed {
 
 TEST_SUITE_BEGIN("faulting");
 
-TEST_CASE_FIXTURE(doomed, "A1: a wild write is named") { check_named(trouble::write); }
-TEST_CASE_FIXTURE(doomed, "A1: a wild read is named") { check_named(trouble::read); }
-TEST_CASE_FIXTURE(doomed, "A1: a misaligned access is named") { check_named(trouble::misaligned); }
-TEST_CASE_FIXTURE(doomed, "A1: a trap is named") { check_named(trouble::trap); }
+TEST_CASE_FIXTURE(doomed, "a wild write is named") { check_named(trouble::write); }
+TEST_CASE_FIXTURE(doomed, "a wild read is named") { check_named(trouble::read); }
+TEST_CASE_FIXTURE(doomed, "a misaligned access is named") { check_named(trouble::misaligned); }
+TEST_CASE_FIXTURE(doomed, "a trap is named") { check_named(trouble::trap); }
 
-TEST_CASE_FIXTURE(doomed, "A1: a launch on a fresh thread's default stream is named") {
+TEST_CASE_FIXTURE(doomed, "a launch on a fresh thread's default stream is named") {
   on = cudaStreamPerThread;
   std::thread([&] { check_named(trouble::write); }).join();
 }
@@ -143,7 +143,7 @@ void on_per_thread(int* out, cudaStream_t) {
   work<<<1, 1, 0, cudaStreamPerThread>>>(out, trouble::none, 8);
 }
 
-TEST_CASE_FIXTURE(with_stream, "A4: streams: a host function that ignores its stream is reported") {
+TEST_CASE_FIXTURE(with_stream, "streams: a host function that ignores its stream is reported") {
   device_buffer<int> out(1);
   set_debug("streams,marks");
   cudaStream_t blocking = nullptr;
@@ -167,7 +167,7 @@ TEST_CASE_FIXTURE(with_stream, "A4: streams: a host function that ignores its st
   REQUIRE_CUDA(cudaStreamDestroy(blocking));
 }
 
-TEST_CASE_FIXTURE(with_stream, "A3: pointers: a view is refused once its memory is freed") {
+TEST_CASE_FIXTURE(with_stream, "pointers: a view is refused once its memory is freed") {
   set_debug("pointers");
   int* memory = nullptr;
   REQUIRE_CUDA(cudaMalloc(&memory, 256));

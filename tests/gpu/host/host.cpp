@@ -118,7 +118,7 @@ static cudaError_t clear_then_ask(char* bytes, cudaStream_t on) {
 }
 static cudaError_t select_missing_device(cudaStream_t) { return cudaSetDevice(999); }
 
-TEST_CASE_FIXTURE(with_stream, "L14: a host function is not blamed for a pending error" *
+TEST_CASE_FIXTURE(with_stream, "a host function is not blamed for a pending error" *
                                    doctest::test_suite("faulting")) {
   device_buffer<char> bytes(8);
   auto values = to_device<float>({1});

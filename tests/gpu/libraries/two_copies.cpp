@@ -20,11 +20,11 @@ void check_each_runs_its_own(cudaStream_t on, int scope) {
   CHECK(dlopen(SECOND_COPY, RTLD_NOW | RTLD_NOLOAD) == nullptr);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L17: local libraries launch their own copies, and unload") {
+TEST_CASE_FIXTURE(with_stream, "local libraries launch their own copies, and unload") {
   check_each_runs_its_own(on, RTLD_LOCAL);
 }
 
-TEST_CASE_FIXTURE(with_stream, "L17: global libraries launch their own copies, and unload") {
+TEST_CASE_FIXTURE(with_stream, "global libraries launch their own copies, and unload") {
   check_each_runs_its_own(on, RTLD_GLOBAL);
 }
 

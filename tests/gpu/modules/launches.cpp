@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(with_stream, "a fatbin for an older GPU runs through its compr
   check_module(kernel_module::load(BUILT "older.fatbin"), evidence_level::sizes, on);
 }
 
-TEST_CASE_FIXTURE(with_stream, "B6: a cubin for another GPU is refused with both names") {
+TEST_CASE_FIXTURE(with_stream, "a cubin for another GPU is refused with both names") {
   const std::string other = capability() == "75" ? "sm_80" : "sm_75";
   const auto axpy = gantry::bind<axpy_prototype>(kernel_module::load(compiled_for(other)), "axpy");
   check_refused(axpy.try_call(on, {1, 1}, nullptr, nullptr, 0, 0), errc::wrong_architecture,

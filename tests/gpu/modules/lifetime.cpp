@@ -7,7 +7,7 @@
 using gantry::kernel_module;
 using namespace gantry_test;
 
-TEST_CASE_FIXTURE(with_stream, "L13: a module is first loaded under capture") {
+TEST_CASE_FIXTURE(with_stream, "a module is first loaded under capture") {
   const kernel_module modules[] = {native_module(), kernel_module::load(compiled_for("compute_75")),
                                    kernel_module::load(BUILT "compressed.fatbin")};
   for (const kernel_module& module : modules) {
@@ -32,7 +32,7 @@ TEST_CASE_FIXTURE(with_stream,
   CHECK(to_host(out) == std::vector<int>(32, 2));
 }
 
-TEST_CASE("L12: a bound kernel runs from fresh threads and after a reset") {
+TEST_CASE("a bound kernel runs from fresh threads and after a reset") {
   const auto axpy = gantry::bind<axpy_prototype>(native_module(), "axpy");
   std::vector<std::thread> threads(8);
   for (std::thread& each : threads) {

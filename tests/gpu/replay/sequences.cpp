@@ -151,7 +151,7 @@ TEST_CASE_FIXTURE(with_replay, "steps nest, and the body may launch from another
   });
 }
 
-TEST_CASE_FIXTURE(with_replay, "A3: the pointers mode reports a buffer freed between steps") {
+TEST_CASE_FIXTURE(with_replay, "the pointers mode reports a buffer freed between steps") {
   gantry::device_buffer<unsigned> freed = to_device(std::vector<unsigned>(4 << 20));
   const gantry::device_span<unsigned> view = freed;
   const body each = [&](gantry::stream s) {

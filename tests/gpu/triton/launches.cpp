@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(with_stream, "a set takes the device's architecture, also unde
   CHECK(wrong_in(data, [](int i) { return pattern(i) + (i < 28 ? 2.0F : 0.0F); }) == 0);
 }
 
-TEST_CASE("B7: threads on their own streams never share scratch") {
+TEST_CASE("threads on their own streams never share scratch") {
   if (!is_sm90()) return skip("needs sm_90");
   const increment first = make_increment();
   std::vector<increment> all;
@@ -72,7 +72,7 @@ TEST_CASE("B7: threads on their own streams never share scratch") {
   for (const increment& own : all) CHECK(own.ran(1000));
 }
 
-TEST_CASE_FIXTURE(with_stream, "B7: a graph owns its scratch, even from the first launch") {
+TEST_CASE_FIXTURE(with_stream, "a graph owns its scratch, even from the first launch") {
   if (!is_sm90()) return skip("needs sm_90");
   increment captured = make_increment();
   increment beside = make_increment();

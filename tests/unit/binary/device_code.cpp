@@ -139,7 +139,7 @@ TEST_CASE("which code runs on which GPU") {
   CHECK(!runs_on({100, 'f', true}, 120));
 }
 
-TEST_CASE("B6: code for other architectures is refused, naming both") {
+TEST_CASE("code for other architectures is refused, naming both") {
   const compiled_file file = load("two.fatbin");
   const gantry::status refused = check_architecture(file, 90);
   CHECK(refused.code() == errc::wrong_architecture);

@@ -156,11 +156,11 @@ TEST_CASE("what else a host function's symbol shows") {
   check_mismatch(function<double(const float*)>(file, "total"), "the code returns float");
 }
 
-TEST_CASE("B10: a bare C symbol gives no evidence") {
+TEST_CASE("a bare C symbol gives no evidence") {
   CHECK(function<int(float*, int)>(load("host.so"), "bare").verdict() == "none");
 }
 
-TEST_CASE("B5: hidden and suffixed functions are named") {
+TEST_CASE("hidden and suffixed functions are named") {
   const compiled_file file = load("host.so");
   check_refused(function<void(float*)>(file, "concealed_7"), errc::name_not_found, "hides it");
   check_refused(function<void(float*)>(file, "concealed"), errc::name_not_found,

@@ -33,7 +33,7 @@ TEST_CASE("the evidence is what the file gives") {
   CHECK(kernel<void()>(load("kernels.cubin"), "no_parameters").verdict() == "sizes");
 }
 
-TEST_CASE("B1: a wrong size names the parameter and both sizes") {
+TEST_CASE("a wrong size names the parameter and both sizes") {
   using wrong = gantry::signature<gantry::inout<"y", float>, gantry::in<"x", float>,
                                   gantry::scalar<"a", double>, gantry::scalar<"n", int>>;
   const binding made = kernel<wrong>(load("kernels.cubin"), "axpy");
@@ -47,7 +47,7 @@ TEST_CASE("B1: a wrong size names the parameter and both sizes") {
   check_mismatch(made, "\n  compared with axpy in 'kernels.cubin'");
 }
 
-TEST_CASE("B2: a changed count shows both lists") {
+TEST_CASE("a changed count shows both lists") {
   const compiled_file file = load("kernels.cubin");
   CHECK(kernel<void(int, int)>(file, "no_parameters").verdict() ==
         "gantry: no_parameters: the signature has 2 parameters, but the code takes 0\n"
@@ -60,7 +60,7 @@ TEST_CASE("B2: a changed count shows both lists") {
   check_mismatch(shorter, "\n  >         -  ");
 }
 
-TEST_CASE("B3: a wrong type of the right size is refused wherever the evidence can tell") {
+TEST_CASE("a wrong type of the right size is refused wherever the evidence can tell") {
   const compiled_file cubin = load("kernels.cubin");
   using swapped = void(float*, const float*, int, float);
   CHECK(kernel<swapped>(cubin, "axpy").verdict() == "sizes");
@@ -82,7 +82,7 @@ TEST_CASE("B3: a wrong type of the right size is refused wherever the evidence c
                  "argument 3");
 }
 
-TEST_CASE("B4: a struct that changed size is refused although its name is the same") {
+TEST_CASE("a struct that changed size is refused although its name is the same") {
   check_mismatch(kernel<void(options, int*)>(load("kernels.cubin"), "configure"),
                  "is declared as options (8 bytes), but the code takes options (12 bytes)");
 }
@@ -164,7 +164,7 @@ TEST_CASE("an integer is refused for a parameter that is marked as a pointer") {
   }
 }
 
-TEST_CASE("B5: a C++ kernel is found by its plain name, and the signature picks the overload") {
+TEST_CASE("a C++ kernel is found by its plain name, and the signature picks the overload") {
   const compiled_file file = load("kernels.fatbin");
   CHECK(kernel<void(float*, float)>(file, "fill").match.entry.symbol == "_Z4fillPff");
   CHECK(kernel<void(int*, int)>(file, "fill").match.entry.symbol == "_Z4fillPii");
@@ -194,7 +194,7 @@ TEST_CASE("instances that the signature cannot tell apart are listed") {
         "types");
 }
 
-TEST_CASE("B5: a miss lists the near names") {
+TEST_CASE("a name that is not found is reported with the similar ones") {
   const compiled_file file = load("kernels.fatbin");
   CHECK(kernel<void(float*)>(file, "gemm_rcr").verdict() ==
         "gantry: gemm_rcr: 'kernels.fatbin' has no kernel of this name; near names: gemm_rcr_17");

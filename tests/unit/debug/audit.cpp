@@ -43,8 +43,7 @@ struct with_captures : with_queues {
   status run(deed done) const { return host_function<act>.try_call(on, data, done); }
 };
 
-TEST_CASE_FIXTURE(with_captures,
-                  "A4: work on a default stream is reported, and a wait is not blamed") {
+TEST_CASE_FIXTURE(with_captures, "work on a default stream is reported, and a wait is not blamed") {
   check_ok(run(deed::nothing));
   check_refused(run(deed::per_thread_work), errc::wrong_stream, "the per-thread default stream");
   check_refused(run(deed::legacy_work), errc::wrong_stream, "the legacy default stream");

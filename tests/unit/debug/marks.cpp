@@ -6,7 +6,7 @@
 using namespace gantry;
 using namespace gantry_test;
 
-TEST_CASE_FIXTURE(with_queues, "A1: the running launch is named, long after the ring has wrapped") {
+TEST_CASE_FIXTURE(with_queues, "the running launch is named, long after the ring has wrapped") {
   set_debug("marks");
   for (int n = 1; n <= 10000; ++n) {
     REQUIRE(negate_first(n, on).ok());

@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(with_queues, "marks on a driver that lacks them get a sentence
   CHECK(gpu.launches.empty());
 }
 
-TEST_CASE_FIXTURE(with_queues, "A3: pointers: a view of freed memory is refused") {
+TEST_CASE_FIXTURE(with_queues, "pointers: a view of freed memory is refused") {
   set_debug("pointers");
   const auto kind = gantry_test::memory::device;
   data = device_span<float>(gpu.allocate(1024), 1024);

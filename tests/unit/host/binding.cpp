@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(fake_driver, "the debugging modes give no hash for a library t
   set_debug("");
 }
 
-TEST_CASE("B1, B3: another size, kind or element type is refused") {
+TEST_CASE("another size, kind or element type is refused") {
   for_each_build([](const shared_library& library) {
     const errc code = errc::signature_mismatch;
     const status wider = try_bind<affine<double>>(library, "affine_op");
@@ -63,7 +63,7 @@ TEST_CASE("B1, B3: another size, kind or element type is refused") {
   });
 }
 
-TEST_CASE("B2: a function that gained a parameter is refused, with both lists") {
+TEST_CASE("a function that gained a parameter is refused, with both lists") {
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<int(int)>(library, "sum_17"), errc::signature_mismatch, "declared");
     check_refused(try_bind<std::int64_t(int)>(library, "affine_op", unverified),
@@ -77,7 +77,7 @@ struct options {
   int scale, offset, added;
 };
 
-TEST_CASE("B4: a struct of another size is refused") {
+TEST_CASE("a struct of another size is refused") {
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<affine<int, options>>(library, "affine_op"), errc::signature_mismatch,
                   "12 bytes");
@@ -87,7 +87,7 @@ TEST_CASE("B4: a struct of another size is refused") {
   });
 }
 
-TEST_CASE("B5: a mangled name is found, and a suffixed or hidden one is pointed out") {
+TEST_CASE("a mangled name is found, and a suffixed or hidden one is pointed out") {
   for_each_build([](const shared_library& library) {
     CHECK(bind<int(int)>(library, std::string("twice"))(legacy_stream, 4) == 8);
     CHECK(bind<float(float)>(library, "ops::twice")(legacy_stream, 0.25) == 0.5);
@@ -98,7 +98,7 @@ TEST_CASE("B5: a mangled name is found, and a suffixed or hidden one is pointed 
                 "hides");
 }
 
-TEST_CASE("B10: a bare C symbol needs unverified, and a minimum is kept to") {
+TEST_CASE("a bare C symbol needs unverified, and a minimum is kept to") {
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<int(int, int)>(library, "bare_sum"), errc::insufficient_evidence,
                   "pass gantry::unverified");

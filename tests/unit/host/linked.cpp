@@ -178,7 +178,7 @@ TEST_CASE_FIXTURE(fake_driver, "a failing code or an exception becomes the error
   check_refused(run_as_callee(stream(), inner), errc::invalid_pointer, "scale: argument 1 is");
 }
 
-TEST_CASE_FIXTURE(fake_driver, "L14: the caller's pending error is neither blamed nor lost") {
+TEST_CASE_FIXTURE(fake_driver, "the caller's pending error is neither blamed nor lost") {
   set_device(0);
   thread().pending = cudaErrorInvalidDevice;
   check_ok(run_as_callee(stream(), [] { return cudaSuccess; }));

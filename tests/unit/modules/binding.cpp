@@ -30,7 +30,7 @@ constexpr const char* readable[] = {"kernels.cubin", "kernels.ptx", "kernels.fat
 
 }  // namespace
 
-TEST_CASE_FIXTURE(offline, "B1: a parameter of another size") {
+TEST_CASE_FIXTURE(offline, "a parameter of another size is refused") {
   for (const char* file : readable) {
     check_ok(try_bind<axpy_descriptor<float>>(built(file), "axpy"));
     const auto wrong = try_bind<axpy_descriptor<double>>(built(file), "axpy");
@@ -42,7 +42,7 @@ TEST_CASE_FIXTURE(offline, "B1: a parameter of another size") {
   }
 }
 
-TEST_CASE_FIXTURE(offline, "B2: the kernel gained a parameter") {
+TEST_CASE_FIXTURE(offline, "a kernel that gained a parameter is refused") {
   for (const char* file : readable) {
     const auto wrong = try_bind<void(float*, const float*, float)>(built(file), "axpy");
     check_refused(wrong, errc::signature_mismatch, "has 3 parameters, but the code takes 4");
@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(offline, "B2: the kernel gained a parameter") {
   }
 }
 
-TEST_CASE_FIXTURE(offline, "B3: another type of the same size, where the evidence can tell") {
+TEST_CASE_FIXTURE(offline, "another type of the same size is refused where the evidence can tell") {
   using swapped = void(float*, const float*, int, float);
   check_refused(try_bind<swapped>(built("kernels.ptx"), "axpy"), errc::signature_mismatch,
                 "32-bit floating");
@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(offline, "B3: another type of the same size, where the evidenc
         evidence_level::types);
 }
 
-TEST_CASE_FIXTURE(offline, "B4: a struct changed size") {
+TEST_CASE_FIXTURE(offline, "a struct that changed size is refused") {
   for (const char* file : readable) {
     check_refused(try_bind<void(options, int*)>(built(file), "configure"), errc::signature_mismatch,
                   "options (8 bytes), but the code takes options (12 bytes)");
@@ -71,7 +71,8 @@ TEST_CASE_FIXTURE(offline, "B4: a struct changed size") {
   }
 }
 
-TEST_CASE_FIXTURE(offline, "B5: mangled, internal and suffixed names") {
+TEST_CASE_FIXTURE(offline,
+                  "mangled and internal names are found, and a suffixed one is pointed out") {
   for (const char* file : readable) {
     const auto module = built(file);
     check_ok(try_bind<void(float*, const float*, float)>(module, "scale"));

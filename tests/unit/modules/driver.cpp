@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(with_axpy, "a launcher keeps its code after it was moved from"
   check_ok(try_axpy(axpy, gpu.stream()));
 }
 
-TEST_CASE_FIXTURE(with_axpy, "B6: code for another architecture") {
+TEST_CASE_FIXTURE(with_axpy, "code for another architecture is refused") {
   for (const char* file : {"kernels.cubin", "compressed.fatbin"}) {
     const auto axpy = gantry::bind<axpy_prototype>(built(file), "axpy", evidence_level::none);
     const status refused = try_axpy(axpy, gpu.stream(1));

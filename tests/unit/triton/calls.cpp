@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(gantry::recorder, "hints become contracts") {
                 "multiple of 16; the remainder is 14");
 }
 
-TEST_CASE_FIXTURE(gantry::recorder, "B8: a folded argument takes no other value") {
+TEST_CASE_FIXTURE(gantry::recorder, "a folded argument takes no other value") {
   for (const char* entry : {"2.0.0/strided", "3.6.0/strided"}) {
     const auto strided = load<kernels::unit_source>(fixture(entry));
     check_ok(strided.try_call(stream(), 1, floats, floats, 1, 3, 9));
@@ -96,7 +96,7 @@ TEST_CASE_FIXTURE(gantry::recorder, "B8: a folded argument takes no other value"
                 "'extra'");
 }
 
-TEST_CASE("B8: an argument is not passed in the place of another") {
+TEST_CASE("an argument is not passed in the place of another") {
   using one_step = signature<in<"src", float>, out<"dst", float>,
                              scalar<"src_step", int, folded<1>>, scalar<"n", int>>;
   check_ok(try_load<one_step>(fixture("3.6.0/strided_dst1")));
@@ -107,7 +107,7 @@ TEST_CASE("B8: an argument is not passed in the place of another") {
                 "argument 3 is 'src_step'");
 }
 
-TEST_CASE("B8: which argument was folded is never guessed") {
+TEST_CASE("which argument was folded is never guessed") {
   using either = signature<in<"src", int>, out<"dst", int>, scalar<"a", int, folded<1>>,
                            scalar<"b", int, folded<1>>>;
   check_refused(try_load<either>(fixture("3.1.0/cluster2")), errc::signature_mismatch,
@@ -154,7 +154,7 @@ TEST_CASE_FIXTURE(gantry::recorder,
                 "2 GiB");
 }
 
-TEST_CASE_FIXTURE(gantry::recorder, "B9: a sealed description binds only with its own code") {
+TEST_CASE_FIXTURE(gantry::recorder, "a sealed description binds only with its own code") {
   const std::string small = read_file(fixture("3.6.0/bias_transpose_small/bias_transpose.cubin"));
   const std::string large = read_file(fixture("3.6.0/bias_transpose_large/bias_transpose.cubin"));
   // As a generated header has it. Every later release must accept this very seal.

@@ -11,8 +11,7 @@ std::uint64_t bits(const void* address) { return reinterpret_cast<std::uintptr_t
 
 }  // namespace
 
-TEST_CASE_FIXTURE(triton_driver,
-                  "B7, B8: hidden pointers are added, and a folded argument is not passed") {
+TEST_CASE_FIXTURE(triton_driver, "hidden pointers are added, and a folded argument is not passed") {
   expect("strided", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);
   const auto strided = gantry::triton::load<kernels::unit_source>(fixture("3.6.0/strided"));
@@ -24,7 +23,7 @@ TEST_CASE_FIXTURE(triton_driver,
 }
 
 TEST_CASE_FIXTURE(triton_driver,
-                  "B7: captured scratch is aligned, never null, and freed after the launch") {
+                  "captured scratch is aligned, never null, and freed after the launch") {
   expect("device_desc", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);
   const auto kernel = gantry::triton::load<kernels::device_desc>(fixture("3.6.0/device_desc"));
@@ -48,7 +47,7 @@ TEST_CASE_FIXTURE(triton_driver,
 }
 
 TEST_CASE_FIXTURE(triton_driver,
-                  "B7: a block of scratch passes to another stream only once it is idle") {
+                  "a block of scratch passes to another stream only once it is idle") {
   expect("device_desc", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);
   const auto kernel = gantry::triton::load<kernels::device_desc>(fixture("3.6.0/device_desc"));

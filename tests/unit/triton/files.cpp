@@ -100,7 +100,7 @@ TEST_CASE("what is not understood, or contradicts the cubin, is refused") {
   check_refused(large.status(), errc::unreadable_file, "the limit is 1 MiB");
 }
 
-TEST_CASE("B9: a cubin beside metadata with too little shared memory") {
+TEST_CASE("a cubin beside metadata with too little shared memory is refused") {
   const copied_entry copy("3.6.0/bias_transpose_small");
   check_ok(copy.status());
   copy.take("bias_transpose.cubin", "3.6.0/bias_transpose_large");
@@ -109,7 +109,7 @@ TEST_CASE("B9: a cubin beside metadata with too little shared memory") {
                 "the metadata gives 512");
 }
 
-TEST_CASE("B9: metadata with the hash of another entry") {
+TEST_CASE("metadata with the hash of another entry is refused") {
   const copied_entry copy("3.6.0/bias_transpose_small");
   copy.take("bias_transpose.json", "3.6.0/bias_transpose_large");
   check_refused(copy.status(), errc::invalid_file, "the hash of another cache entry");
