@@ -28,6 +28,7 @@ target_link_libraries(gantry INTERFACE
 
 include(cmake/package/functions.cmake)
 _gantry_require_cuda20(gantry)
+_gantry_add_compiled_target(GLOBAL)
 
 if(GANTRY_BUILD_TOOL)
   add_subdirectory(tools/cli)

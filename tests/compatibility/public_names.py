@@ -19,7 +19,7 @@ NOT_CODE = re.compile(
 )
 PRIVATE = re.compile(r"(^|::)(detail(::|_|$)|GANTRY_DETAIL_|_)")
 # The examples and the consumer tests use these.
-CMAKE_FUNCTION = re.compile(r"^gantry_add_")
+USED_BY_BUILDS = re.compile(r"^(gantry_add_|GANTRY_COMPILED$)")
 
 # A word, a mark, or what stood in a pair of brackets, with the opening one first.
 Item = str | list["Item"]
@@ -124,6 +124,8 @@ def names_in_code() -> Names:
     for script in (ROOT / "cmake/package").rglob("*.cmake"):
         text = script.read_text(encoding="utf-8")
         names.declared.update(re.findall(r"^(?:function|macro)\((gantry\w+)", text, re.MULTILINE))
+        # The headers only test these macros; a target defines them for its users.
+        names.declared.update(re.findall(r"compile_definitions\(.* PUBLIC (GANTRY_\w+)", text))
     return names
 
 
@@ -161,7 +163,7 @@ def main() -> int:
     used = words_in_programs()
     unused = [name for name in sorted(listed) if spelling(name, listed) not in used]
     problems += [
-        f"no program here uses {name}" for name in unused if not CMAKE_FUNCTION.search(name)
+        f"no program here uses {name}" for name in unused if not USED_BY_BUILDS.search(name)
     ]
     print("\n".join(problems) or f"{len(listed)} public names")
     return 1 if problems else 0
