@@ -11,6 +11,8 @@ include(../cmake/development/doctest_programs.cmake)
 include(../cmake/development/project_tests.cmake)
 include(../cmake/development/sanitizers.cmake)
 
+target_link_libraries(gantry_compiled PRIVATE gantry_warnings)
+
 # The promise of one short error is made for g++. Newer ones echo the source of every
 # step, and give a second error for a constant that does not fit.
 set(GANTRY_ERROR_LIMITS "")

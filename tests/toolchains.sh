@@ -33,10 +33,10 @@ check() {
   local folder=$root/${1##*/} options targets tests
   local packages=$folder/packages
   # With another C++ compiler: every header, the unit tests, the wrong calls and real launches.
-  targets=(unit.{core,binary,modules,host,triton,aitemplate} gpu.core tests/compile_fail/all)
+  targets=(unit.{core,core.header_only,binary,modules,host,triton,aitemplate} gpu.core)
   tests='^(headers|gpu\.core|unit\.(core|binary|modules|host|triton|aitemplate)\.[a-z_]+:)'
-  tests+='|^compile_fail\.[a-z_]+\.cxx'
-  targets+=(compile_fail.aitemplate.cxx.command)
+  tests+='|^unit\.core\.header_only|^compile_fail\.[a-z_]+\.cxx'
+  targets+=(tests/compile_fail/all compile_fail.aitemplate.cxx.command)
   case $1 in
     gcc-*)
       # This compiler does not look in /usr/include.

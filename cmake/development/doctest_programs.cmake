@@ -2,27 +2,32 @@
 
 # gantry_add_unit_test(<name> [<argument of gantry_add_program>...])
 function(gantry_add_unit_test name)
-  _gantry_add_doctest_program(unit unit.${name} ${ARGN})
-  if(TARGET unit.${name})
-    target_link_libraries(unit.${name} PRIVATE gantry_ubsan)
-    # ASan and the resource counter each replace malloc.
-    if(NOT ARGN MATCHES "resource_counter")
-      target_link_libraries(unit.${name} PRIVATE gantry_asan)
-    endif()
+  # ASan and the resource counter each replace malloc.
+  if(ARGN MATCHES "resource_counter")
+    set(sanitizers COMPILED gantry_compiled_ubsan LIBRARIES gantry_ubsan)
+  else()
+    set(sanitizers COMPILED gantry_compiled_asan_ubsan LIBRARIES gantry_asan gantry_ubsan)
   endif()
+  _gantry_add_doctest_program(unit unit.${name} ${ARGN} ${sanitizers})
 endfunction()
 
 # gantry_add_thread_test(<name> <source>...)
 #
-# With GANTRY_SANITIZE, builds those sources of the unit test <name> again, for TSan.
+# With GANTRY_SANITIZE, builds those sources of the unit test <name> again, in the same mode,
+# for TSan.
 function(gantry_add_thread_test name)
   set(target unit.${name}.tsan)
   if(NOT GANTRY_SANITIZE OR NOT TARGET unit.${name})
     return()
   endif()
   get_target_property(libraries unit.${name} LINK_LIBRARIES)
-  list(REMOVE_ITEM libraries gantry_asan gantry_ubsan gantry_unit_main)
-  _gantry_add_doctest_program(unit ${target} SOURCES ${ARGN} LIBRARIES ${libraries} gantry_tsan)
+  set(mode HEADER_ONLY)
+  if(libraries MATCHES "gantry_compiled_")
+    set(mode COMPILED gantry_compiled_tsan)
+  endif()
+  list(FILTER libraries EXCLUDE REGEX "^gantry_(asan|ubsan|compiled_.*|unit_main)$")
+  _gantry_add_doctest_program(unit ${target} ${mode} SOURCES ${ARGN}
+    LIBRARIES ${libraries} gantry_tsan)
   foreach(property IN ITEMS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES MANUALLY_ADDED_DEPENDENCIES)
     get_property(values TARGET unit.${name} PROPERTY ${property})
     if(property MATCHES "DEPENDENCIES" AND values)

@@ -8,14 +8,17 @@ function(gantry_add_skipped_test name reason)
 endfunction()
 
 # gantry_add_program(<target> [SOURCES <file>...] [LIBRARIES <target>...] [NEEDS <dependency>...]
-#                    [SM90] [UNOPTIMIZED])
+#                    [DEFINITIONS <macro>...] [HEADER_ONLY] [COMPILED <target>] [SM90]
+#                    [UNOPTIMIZED])
 #
 # Builds an executable against gantry, with its warnings, from SOURCES or else from every .cu and
 # .cpp file in the current folder. With no build type it is compiled with -O2, unless UNOPTIMIZED.
+# Unless HEADER_ONLY, it links gantry::compiled, or the other build of that library in COMPILED.
 # If a dependency is missing, or SM90 is given without GANTRY_SM90_TESTS, there is no target and a
 # skipped test of that name says why.
 function(gantry_add_program target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SM90;UNOPTIMIZED" "" "SOURCES;LIBRARIES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg
+    "HEADER_ONLY;SM90;UNOPTIMIZED" COMPILED "SOURCES;LIBRARIES;NEEDS;DEFINITIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "${target}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -35,8 +38,16 @@ function(gantry_add_program target)
     file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cu *.cpp)
   endif()
 
+  set(gantry gantry::compiled)
+  if(arg_HEADER_ONLY)
+    set(gantry gantry::gantry)
+  elseif(arg_COMPILED)
+    set(gantry ${arg_COMPILED})
+  endif()
+
   add_executable(${target} ${arg_SOURCES})
-  target_link_libraries(${target} PRIVATE gantry::gantry gantry_warnings ${arg_LIBRARIES})
+  target_link_libraries(${target} PRIVATE ${gantry} gantry_warnings ${arg_LIBRARIES})
+  target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
   if(NOT arg_UNOPTIMIZED)
     target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2>")
   endif()
@@ -47,7 +58,7 @@ endfunction()
 
 # gantry_join_sources(<target> <source>...)
 #
-# Compiles those sources as one, and so gantry's own code once. The target may be missing.
+# Compiles those sources as one, and so their headers once. The target may be missing.
 function(gantry_join_sources target)
   if(TARGET ${target})
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -78,9 +89,9 @@ endfunction()
 
 # gantry_add_example(<name> [<argument of gantry_add_program>...])
 #
-# Builds bin/<name>, as the target example.<name>, and runs it as the test of that name.
+# Builds bin/<name> header-only, as the target example.<name>, and runs it as the test of that name.
 function(gantry_add_example name)
-  gantry_add_program(example.${name} ${ARGN})
+  gantry_add_program(example.${name} ${ARGN} HEADER_ONLY)
   if(TARGET example.${name})
     set_target_properties(example.${name} PROPERTIES
       OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

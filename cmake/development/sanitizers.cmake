@@ -16,3 +16,18 @@ endfunction()
 _gantry_add_sanitizer(asan address)
 _gantry_add_sanitizer(ubsan undefined)
 _gantry_add_sanitizer(tsan thread)
+
+# Adds gantry_compiled_<name>: gantry::compiled with those sanitizers. It is not optimised, like
+# the unit tests that link it.
+function(_gantry_add_sanitized_library name)
+  if(GANTRY_SANITIZE)
+    _gantry_add_implementation(gantry_compiled_${name})
+    target_link_libraries(gantry_compiled_${name} PRIVATE ${ARGN} gantry_warnings)
+  else()
+    add_library(gantry_compiled_${name} ALIAS gantry_compiled)
+  endif()
+endfunction()
+
+_gantry_add_sanitized_library(asan_ubsan gantry_asan gantry_ubsan)
+_gantry_add_sanitized_library(ubsan gantry_ubsan)
+_gantry_add_sanitized_library(tsan gantry_tsan)

@@ -5,6 +5,8 @@ gantry_find_dependency(cutlass)
 function(add_kernels target source)
   add_library(${target} OBJECT ${source})
   target_link_libraries(${target} PRIVATE gantry::gantry gantry_warnings gantry_deps::cutlass)
+  # Each program brings its own build of gantry::compiled, with or without sanitizers.
+  target_compile_definitions(${target} PRIVATE GANTRY_COMPILED)
   if(ARGN)
     set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARGN}")
   endif()

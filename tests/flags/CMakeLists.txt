@@ -2,10 +2,10 @@
 add_library(flags.kernel OBJECT ../../examples/module/scale.cu)
 set_target_properties(flags.kernel PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 75-virtual)
 
-# add_variant(<name> <macro> <nvcc option>...)
-function(add_variant name macro)
-  gantry_add_program(flags.${name} SOURCES launches.cu UNOPTIMIZED)
-  target_compile_definitions(flags.${name} PRIVATE ${macro})
+# add_variant(<name> <macros> <nvcc option>...)
+function(add_variant name macros)
+  gantry_add_program(flags.${name} SOURCES launches.cu DEFINITIONS ${macros}
+    HEADER_ONLY UNOPTIMIZED)
   target_compile_options(flags.${name} PRIVATE ${ARGN})
   add_dependencies(flags.${name} flags.kernel)
   gantry_add_gpu_run(flags.${name} "$<TARGET_FILE:flags.${name}>" "$<TARGET_OBJECTS:flags.kernel>")
@@ -14,6 +14,11 @@ endfunction()
 
 add_variant(no_exceptions NO_EXCEPTIONS -Xcompiler=-fno-exceptions,-fno-rtti)
 add_variant(per_thread PER_THREAD --default-stream=per-thread)
+
+# gantry::compiled is built with neither of those flags, and must serve a program that has both.
+add_variant(compiled "NO_EXCEPTIONS;PER_THREAD"
+  -Xcompiler=-fno-exceptions,-fno-rtti --default-stream=per-thread)
+target_link_libraries(flags.compiled PRIVATE gantry::compiled)
 
 add_variant(rdc RELOCATABLE)
 target_sources(flags.rdc PRIVATE elsewhere.cu)

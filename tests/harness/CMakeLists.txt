@@ -6,7 +6,7 @@ gantry_add_project_test(harness.compile_fail.nvcc compile_fail.cmake -DLANGUAGE=
 
 foreach(kind unit gpu)
   gantry_add_program(harness.${kind}_outcomes
-    SOURCES outcomes.cpp LIBRARIES gantry_${kind}_main UNOPTIMIZED)
+    SOURCES outcomes.cpp LIBRARIES gantry_${kind}_main HEADER_ONLY UNOPTIMIZED)
 endforeach()
 add_test(NAME harness.exit_codes COMMAND "${CMAKE_COMMAND}" "-DLAUNCHER=${GANTRY_GPU_LAUNCHER}"
   "-DUNIT=$<TARGET_FILE:harness.unit_outcomes>" "-DGPU=$<TARGET_FILE:harness.gpu_outcomes>"
@@ -23,7 +23,8 @@ set(tsan "data race")
 foreach(sanitizer asan ubsan tsan)
   set(name harness.${sanitizer})
   if(GANTRY_SANITIZE)
-    gantry_add_program(${name} SOURCES faults.cpp LIBRARIES gantry_${sanitizer} UNOPTIMIZED)
+    gantry_add_program(${name}
+      SOURCES faults.cpp LIBRARIES gantry_${sanitizer} HEADER_ONLY UNOPTIMIZED)
     # The finding must fail the program too.
     add_test(NAME ${name} COMMAND sh -c [[report=$("$0" "$1" 2>&1) || echo "$report"]]
       "$<TARGET_FILE:${name}>" ${sanitizer})

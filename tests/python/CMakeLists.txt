@@ -18,7 +18,7 @@ gantry_add_kernels(python_kernels SPECIALISATIONS "${entries}/3.6.0/negate"
   "${entries}/3.9.0/negate_any" NAME negate WRITES dst)
 
 gantry_add_python_module(stand_in stand_in.cpp)
-target_link_libraries(stand_in PRIVATE python_kernels gantry_warnings)
+target_link_libraries(stand_in PRIVATE gantry::compiled python_kernels gantry_warnings)
 add_dependencies(stand_in gantry_stand_in_model)
 target_compile_definitions(stand_in PRIVATE STAND_IN_MODEL="$<TARGET_FILE:gantry_stand_in_model>")
 

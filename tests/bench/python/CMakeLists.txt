@@ -7,14 +7,19 @@ if(NOT has_rivals)
   return()
 endif()
 
-gantry_add_python_module(bench_ops ops.cu)
-_gantry_python_package_folder(tvm_ffi)
-# TVM FFI needs its own copy of DLPack's header.
-target_include_directories(bench_ops SYSTEM BEFORE PRIVATE "${folder}/include")
-target_link_libraries(bench_ops PRIVATE "${folder}/lib/libtvm_ffi.so")
-target_compile_options(bench_ops PRIVATE "$<$<CONFIG:>:-O2>")
-set_target_properties(bench_ops PROPERTIES EXCLUDE_FROM_ALL ON)
-
-add_custom_target(bench.python DEPENDS bench_ops)
-gantry_run_benchmark(python "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/calls.py"
-  "$<TARGET_FILE_DIR:bench_ops>")
+# Builds the module bench_ops into a folder of its own.
+function(add_python_benchmark name gantry)
+  set(module bench.${name})
+  gantry_add_python_module(${module} ops.cu)
+  _gantry_python_package_folder(tvm_ffi)
+  # TVM FFI needs its own copy of DLPack's header.
+  target_include_directories(${module} SYSTEM BEFORE PRIVATE "${folder}/include")
+  target_link_libraries(${module} PRIVATE ${gantry} "${folder}/lib/libtvm_ffi.so")
+  target_compile_options(${module} PRIVATE "$<$<CONFIG:>:-O2>")
+  set_target_properties(${module} PROPERTIES
+    EXCLUDE_FROM_ALL ON OUTPUT_NAME bench_ops LIBRARY_OUTPUT_DIRECTORY ${name})
+  gantry_run_benchmark(${name} "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/calls.py"
+    "$<TARGET_FILE_DIR:${module}>")
+endfunction()
+add_python_benchmark(python gantry::gantry)
+add_python_benchmark(python.compiled gantry::compiled)

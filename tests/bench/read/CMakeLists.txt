@@ -1,5 +1,5 @@
 # How reading scales from 1,000 kernels to 10,000.
-gantry_add_program(bench.read)
+gantry_add_program(bench.read HEADER_ONLY)
 set_target_properties(bench.read PROPERTIES EXCLUDE_FROM_ALL ON)
 
 foreach(count 1000 10000)

@@ -7,11 +7,11 @@ add_library(bench_soak_module OBJECT EXCLUDE_FROM_ALL count.cu)
 set_target_properties(bench_soak_module PROPERTIES
   CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 75-virtual)
 
-gantry_add_benchmark(soak SOURCES main.cpp count.cu NEEDS nlohmann_json)
+gantry_add_benchmark(soak SOURCES main.cpp count.cu NEEDS nlohmann_json DEFINITIONS
+  "SOAK_PLUGIN=\"$<TARGET_FILE:bench_soak_plugin>\""
+  "SOAK_MODULE=\"$<TARGET_OBJECTS:bench_soak_module>\""
+  "TRITON_FIXTURES=\"${PROJECT_SOURCE_DIR}/tests/fixtures/triton\"")
 if(TARGET bench.soak)
   add_dependencies(bench.soak bench_soak_plugin bench_soak_module)
-  target_compile_definitions(bench.soak PRIVATE
-    "SOAK_PLUGIN=\"$<TARGET_FILE:bench_soak_plugin>\""
-    "SOAK_MODULE=\"$<TARGET_OBJECTS:bench_soak_module>\""
-    "TRITON_FIXTURES=\"${PROJECT_SOURCE_DIR}/tests/fixtures/triton\"")
+  add_dependencies(bench.soak.compiled bench_soak_plugin bench_soak_module)
 endif()

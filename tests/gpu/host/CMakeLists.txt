@@ -1,1 +1,1 @@
-gantry_add_gpu_test(host LIBRARIES host_test_libraries)
+gantry_add_gpu_test(host HEADER_ONLY LIBRARIES host_test_libraries)

@@ -5,7 +5,7 @@ foreach(id 1 2)
   target_link_libraries(gantry_copy_${id} PRIVATE gantry::gantry)
 endforeach()
 
-gantry_add_gpu_test(libraries SOURCES two_copies.cpp)
+gantry_add_gpu_test(libraries SOURCES two_copies.cpp HEADER_ONLY)
 add_dependencies(gpu.libraries gantry_copy_1 gantry_copy_2)
 target_compile_definitions(gpu.libraries PRIVATE
   FIRST_COPY="$<TARGET_FILE:gantry_copy_1>" SECOND_COPY="$<TARGET_FILE:gantry_copy_2>")
