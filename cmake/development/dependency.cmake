@@ -7,6 +7,9 @@ option(GANTRY_FETCH "Download the dependencies that are not installed" ON)
 # Runs cmake/dependencies/<name>.cmake, once. Afterwards the target gantry_deps::<name> exists if
 # the dependency could be had.
 function(gantry_find_dependency name)
+  if(GANTRY_QUICK_TESTS AND NOT name IN_LIST GANTRY_QUICK_DEPENDENCIES)
+    return()
+  endif()
   get_property(searched GLOBAL PROPERTY gantry_searched_${name})
   if(NOT searched)
     set_property(GLOBAL PROPERTY gantry_searched_${name} TRUE)

@@ -100,11 +100,13 @@ function(gantry_add_example name)
   set_property(TEST example.${name} APPEND PROPERTY LABELS example)
 endfunction()
 
-# Adds every subfolder that has a CMakeLists.txt.
+# Adds every subfolder that has a CMakeLists.txt, or with GANTRY_QUICK_TESTS those of quick.cmake.
 function(gantry_add_subdirectories)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
-    add_subdirectory("${folder}")
+    if(NOT GANTRY_QUICK_TESTS OR folder IN_LIST GANTRY_QUICK_FOLDERS)
+      add_subdirectory("${folder}")
+    endif()
   endforeach()
 endfunction()

@@ -28,6 +28,7 @@ foreach(language CXX CUDA)
 endforeach()
 
 enable_testing()
+include("${CMAKE_CURRENT_LIST_DIR}/quick.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/warnings.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/dependency.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/programs.cmake")

@@ -26,8 +26,10 @@ foreach(source IN LISTS sources)
     gantry_add_compile_fail_test(compile_fail.${name}.cxx
       SOURCE "${source}" LANGUAGE CXX LIBRARIES gantry::gantry ${GANTRY_ERROR_LIMITS} ${options})
   endif()
-  gantry_add_compile_fail_test(compile_fail.${name}.nvcc
-    SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::gantry TOGETHER LABELS nvcc)
+  if(NOT GANTRY_QUICK_TESTS)
+    gantry_add_compile_fail_test(compile_fail.${name}.nvcc
+      SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::gantry TOGETHER LABELS nvcc)
+  endif()
 endforeach()
 
 gantry_add_subdirectories()
