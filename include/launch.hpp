@@ -5,6 +5,7 @@
 // Headers that give compile errors come first, each before those that include it: g++ opens an
 // error with the chain of includes, and this keeps that chain to two lines.
 // clang-format off
+#include <gantry/core/stream.hpp>
 #include <gantry/signature/describe.hpp>
 #include <gantry/signature/prototype.hpp>
 #include <gantry/signature/host_signature.hpp>
@@ -12,7 +13,6 @@
 #include <gantry/argument/refusal.hpp>
 #include <gantry/argument/slot.hpp>
 #include <gantry/launcher/config.hpp>
-#include <gantry/launcher/stream.hpp>
 #include <gantry/launcher/call_operators.hpp>
 #include <gantry/launcher/linked.hpp>
 #include <gantry/launcher/recorder.hpp>
@@ -22,3 +22,17 @@
 #include <gantry/loader/shared_library.hpp>
 #include <gantry/loader/export.hpp>
 // clang-format on
+
+// The bodies are host code, so nvcc's device passes need none of them.
+#if !defined(GANTRY_COMPILED) && !defined(__CUDA_ARCH__)
+#include <gantry/impl/bodies.hpp>
+#endif
+
+// Programs get these through the bodies, and so must get them in every pass and mode.
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <cerrno>
+#include <cstring>
+#include <ctime>

@@ -54,4 +54,4 @@ for provider, device in [("CUDAExecutionProvider", "cuda"), ("CPUExecutionProvid
         binding.bind_ortvalue_output("y", bound_y)
         session.run_with_iobinding(binding)
         np.testing.assert_array_equal(bound_y.numpy(), -x, strict=True)
-        print(f"{provider}: {n} elements are right, in a plain run and an IO-bound one.")
+        print(f"{provider}: {n} elements are right, in an ordinary run and an IO-bound one.")

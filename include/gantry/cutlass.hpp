@@ -17,7 +17,7 @@
 // libcuda. The runtime has the same answer. Being weak and hidden, this yields to a program's own
 // definition, and no other library sees it.
 // NOLINTNEXTLINE(misc-definitions-in-headers,readability-inconsistent-declaration-parameter-name)
-extern "C" __attribute__((weak)) GANTRY_DETAIL_LOCAL CUresult cuDriverGetVersion(int* version) {
+extern "C" __attribute__((weak)) GANTRY_DETAIL_HIDDEN CUresult cuDriverGetVersion(int* version) {
   return static_cast<CUresult>(cudaDriverGetVersion(version));
 }
 #endif
@@ -59,7 +59,7 @@ static status try_launch_gemm(stream on, const typename Gemm::Arguments& argumen
                               const detail::workspace_slot& workspace = nullptr,
                               std::source_location where = std::source_location::current()) {
   const auto gemm = try_prepare_gemm<Gemm>(on, arguments, workspace, where);
-  return gemm.ok() ? gemm.value().try_call(on, where) : status(gemm);
+  return gemm.ok() ? gemm.detail_value().try_call(on, where) : status(gemm);
 }
 
 /// Prepares a GEMM and launches it once. Throws `gantry::error`.

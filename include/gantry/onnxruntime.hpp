@@ -1,4 +1,4 @@
-// Makes a library of ONNX Runtime custom operators from plain functions:
+// Makes a library of ONNX Runtime custom operators from ordinary functions:
 //
 //   void f(gantry::stream, gantry::device_span<const float> x, gantry::onnxruntime::output<float>
 //   y); GANTRY_ONNXRUNTIME_OPERATORS("my.domain", {"F", f});
@@ -14,19 +14,20 @@ namespace onnxruntime {
 
 /// An output, which the function must allocate exactly once. It is valid during that call.
 template <class T>
-class output {
+class GANTRY_DETAIL_VISIBLE output {
  public:
-  output(detail::ort_run& run, std::size_t position) : run_(&run), position_(position) {}
+  GANTRY_DETAIL_HIDDEN output(detail::ort_run& run, std::size_t position)
+      : run_(&run), position_(position) {}
 
   /// Gives it these extents.
   template <std::size_t Rank>
-  GANTRY_DETAIL_LOCAL tensor_view<T, int{Rank}> allocate(
+  GANTRY_DETAIL_THROWS tensor_view<T, int{Rank}> allocate(
       const detail::count (&extents)[Rank],
       std::source_location where = std::source_location::current()) const {
     return try_allocate(extents, where).value();
   }
   template <std::size_t Rank>
-  GANTRY_DETAIL_LOCAL result<tensor_view<T, int{Rank}>> try_allocate(
+  GANTRY_DETAIL_HIDDEN result<tensor_view<T, int{Rank}>> try_allocate(
       const detail::count (&extents)[Rank],
       std::source_location where = std::source_location::current()) const {
     std::int64_t values[Rank];
@@ -35,11 +36,11 @@ class output {
   }
 
   /// Gives it the shape, of whatever rank, of an input. Arguments count from 1, after the stream.
-  GANTRY_DETAIL_LOCAL device_span<T> allocate_like(
+  GANTRY_DETAIL_THROWS device_span<T> allocate_like(
       int argument, std::source_location where = std::source_location::current()) const {
     return try_allocate_like(argument, where).value();
   }
-  GANTRY_DETAIL_LOCAL result<device_span<T>> try_allocate_like(
+  GANTRY_DETAIL_HIDDEN result<device_span<T>> try_allocate_like(
       int argument, std::source_location where = std::source_location::current()) const {
     const std::size_t other = static_cast<std::size_t>(argument) - 1;
     if (other >= run_->parameters.size() || run_->parameters[other].is_output) {
@@ -51,8 +52,8 @@ class output {
 
  private:
   template <class View>
-  GANTRY_DETAIL_LOCAL result<View> make(detail::extent_list extents,
-                                        std::source_location where) const {
+  GANTRY_DETAIL_HIDDEN result<View> make(detail::extent_list extents,
+                                         std::source_location where) const {
     if (status outcome = run_->allocate(position_, extents, where); !outcome.ok()) return outcome;
     return detail::dense_form<View>::make(run_->tensors[position_].on_device(), extents);
   }
@@ -65,7 +66,7 @@ class output {
 
 namespace detail {
 
-GANTRY_DETAIL_LOCAL inline constexpr element_codes<ONNXTensorElementDataType> ort_elements = {
+inline constexpr element_codes<ONNXTensorElementDataType> ort_elements = {
     ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL,
     ONNX_TENSOR_ELEMENT_DATA_TYPE_BFLOAT16,
     {ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,
@@ -85,7 +86,7 @@ struct ort_argument {
   static ort_parameter describe() {
     return {element_code<T>(ort_elements), size_of<T>(), dense_form<Parameter>::rank, false};
   }
-  GANTRY_DETAIL_LOCAL static Parameter make(ort_run& run, std::size_t at) {
+  static Parameter make(ort_run& run, std::size_t at) {
     return dense_form<Parameter>::make(run.tensors[at].on_device(), run.tensors[at].extents);
   }
 };
@@ -99,7 +100,7 @@ struct ort_argument<onnxruntime::output<T>> {
 };
 
 template <class Result, class... P>
-GANTRY_DETAIL_LOCAL status invoke_operator(void (*address)(), ort_run& run) {
+status invoke_operator(void (*address)(), ort_run& run) {
   const auto function = reinterpret_cast<Result (*)(stream, P...)>(address);
   const auto call = [&]<std::size_t... At>(std::index_sequence<At...>) {
     return function(run.on, ort_argument<std::remove_cvref_t<P>>::make(run, At)...);
@@ -115,7 +116,7 @@ GANTRY_DETAIL_LOCAL status invoke_operator(void (*address)(), ort_run& run) {
 /// What `{"Name", function}` makes.
 struct ort_entry : ort_function {
   template <class Result, class... P>
-  GANTRY_DETAIL_LOCAL ort_entry(const char* label, Result (*function)(stream, P...))
+  ort_entry(const char* label, Result (*function)(stream, P...))
       : ort_function{label,
                      {ort_argument<std::remove_cvref_t<P>>::describe()...},
                      reinterpret_cast<void (*)()>(function),
@@ -125,8 +126,8 @@ struct ort_entry : ort_function {
   }
 };
 
-GANTRY_DETAIL_LOCAL inline const ort_domain* make_domain(const OrtApiBase& base, const char* name,
-                                                         std::initializer_list<ort_entry> entries) {
+inline const ort_domain* make_domain(const OrtApiBase& base, const char* name,
+                                     std::initializer_list<ort_entry> entries) {
   return new ort_domain(base, name, {entries.begin(), entries.end()});
 }
 

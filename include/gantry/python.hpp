@@ -102,8 +102,8 @@ namespace python {
 /// calls a copy of the launcher. `summary` opens its help. The module also gains `CudaError`,
 /// `synchronize`, `explain` and `set_debug`, unless it has those names.
 template <class Launcher>
-GANTRY_DETAIL_LOCAL void def(const nanobind::module_& scope, const char* name,
-                             const Launcher& launcher, std::string_view summary = {}) {
+void def(const nanobind::module_& scope, const char* name, const Launcher& launcher,
+         std::string_view summary = {}) {
   constexpr bool is_launcher = requires { typename Launcher::detail_configs; };
   static_assert(is_launcher,
                 "gantry: def takes a launcher, such as gantry::launch<kernel, descriptor> or "

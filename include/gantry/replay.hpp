@@ -13,14 +13,17 @@ GANTRY_DETAIL_BEGIN
 
 /// Runs a body of launches at every step, with all checks, and enqueues them as one graph, of which
 /// it updates only what changed. It keeps the code of its graphs loaded, and owns no buffer.
-class replay {
+class GANTRY_DETAIL_VISIBLE replay {
  public:
-  GANTRY_DETAIL_LOCAL replay() : sink_(std::make_unique<detail::replay_sink>()) {}
+  GANTRY_DETAIL_HIDDEN replay() : sink_(std::make_unique<detail::replay_sink>()) {}
+  GANTRY_DETAIL_HIDDEN replay(replay&&) = default;
+  GANTRY_DETAIL_HIDDEN replay& operator=(replay&&) = default;
+  GANTRY_DETAIL_HIDDEN ~replay() = default;
 
   /// Calls `body(gantry::stream)`, which may return a `status`. When this returns or throws, every
   /// launch that succeeded is enqueued on `on`. Throws `gantry::error`.
   template <class Body>
-  GANTRY_DETAIL_LOCAL void operator()(
+  GANTRY_DETAIL_THROWS void operator()(
       stream on, Body&& body, std::source_location where = std::source_location::current()) {
     detail::step_scope step(sink_.get(), on, where);
     detail::require(finish(step, run_reporting(step, body)));
@@ -28,7 +31,7 @@ class replay {
 
   /// Also returns a `gantry::error` that the body throws. Other exceptions pass through.
   template <class Body>
-  GANTRY_DETAIL_LOCAL status
+  GANTRY_DETAIL_THROWS status
   try_call(stream on, Body&& body, std::source_location where = std::source_location::current()) {
     detail::step_scope step(sink_.get(), on, where);
 #if defined(__cpp_exceptions)
@@ -45,11 +48,13 @@ class replay {
   }
 
   /// Shows whether steps do run as graphs. Read it between steps.
-  replay_counts counts() const { return sink_ != nullptr ? sink_->counts : replay_counts(); }
+  GANTRY_DETAIL_HIDDEN replay_counts counts() const {
+    return sink_ != nullptr ? sink_->counts : replay_counts{};
+  }
 
  private:
   template <class Body>
-  static status run(Body& body, stream on) {
+  GANTRY_DETAIL_THROWS static status run(Body& body, stream on) {
     constexpr bool is_body = std::is_invocable_v<Body&, stream&>;
     static_assert(is_body, "gantry: a replay's body takes one argument, a gantry::stream");
     if constexpr (is_body) {
@@ -68,7 +73,7 @@ class replay {
 #if defined(__cpp_exceptions)
   /// If the step failed too, work is missing, which must not go unsaid. Its error then carries the
   /// body's exception as a nested one.
-  [[noreturn]] GANTRY_DETAIL_LOCAL static void rethrow_after(detail::step_scope& step) {
+  [[noreturn]] GANTRY_DETAIL_THROWS static void rethrow_after(detail::step_scope& step) {
     const status ended = step.end();
     // The unwinding of a cancelled thread has no exception, and may not be replaced.
     if (!ended.ok() && std::current_exception()) std::throw_with_nested(error(ended));
@@ -77,7 +82,7 @@ class replay {
 #endif
 
   template <class Body>
-  GANTRY_DETAIL_LOCAL static status run_reporting(detail::step_scope& step, Body& body) {
+  GANTRY_DETAIL_THROWS static status run_reporting(detail::step_scope& step, Body& body) {
 #if defined(__cpp_exceptions)
     try {
       return run(body, step.body_stream());
@@ -90,7 +95,7 @@ class replay {
   }
 
   /// The step's own failure comes first, since it may have caused the body's.
-  GANTRY_DETAIL_LOCAL static status finish(detail::step_scope& step, const status& of_body) {
+  GANTRY_DETAIL_HIDDEN static status finish(detail::step_scope& step, const status& of_body) {
     const status ended = step.end();
     return ended.ok() ? of_body : ended;
   }

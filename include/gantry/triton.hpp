@@ -3,7 +3,7 @@
 
 #include <gantry/triton/launcher.hpp>
 
-// The readers are host code, and leaving them out of nvcc's device passes saves compile time.
+// The reader is host code, and leaving it out of nvcc's device passes saves compile time.
 #ifndef __CUDA_ARCH__
 #include <gantry/triton/entry.hpp>
 #endif
@@ -34,13 +34,11 @@ struct loaded_entries {
   std::vector<std::string> labels, cubins;
 };
 
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_READER status load_entries(const entry_paths& paths,
-                                                             std::source_location where,
-                                                             loaded_entries& loaded);
+status load_entries(const entry_paths& paths, std::source_location where, loaded_entries& loaded);
 
 #ifndef __CUDA_ARCH__
-inline status load_entries(const entry_paths& paths, std::source_location where,
-                           loaded_entries& loaded) {
+GANTRY_DETAIL_COLD inline status load_entries(const entry_paths& paths, std::source_location where,
+                                              loaded_entries& loaded) {
   loaded.cubins.reserve(paths.all.size());
   for (const std::string& path : paths.all) {
     triton_entry entry;
@@ -60,9 +58,8 @@ namespace triton {
 
 /// The non-throwing form of `load`.
 template <class Signature>
-GANTRY_DETAIL_LOCAL result<launcher<Signature>> try_load(
-    const detail::entry_paths& paths,
-    std::source_location where = std::source_location::current()) {
+result<launcher<Signature>> try_load(const detail::entry_paths& paths,
+                                     std::source_location where = std::source_location::current()) {
   detail::loaded_entries loaded;
   status outcome = detail::load_entries(paths, where, loaded);
   if (!outcome.ok()) return outcome;
@@ -72,7 +69,7 @@ GANTRY_DETAIL_LOCAL result<launcher<Signature>> try_load(
 /// The launcher of a cache entry, named by its folder, its JSON or its cubin; or of several
 /// specialisations of one kernel, in braces or a container. Needs no GPU.
 template <class Signature>
-GANTRY_DETAIL_LOCAL launcher<Signature> load(
+GANTRY_DETAIL_THROWS launcher<Signature> load(
     const detail::entry_paths& paths,
     std::source_location where = std::source_location::current()) {
   return triton::try_load<Signature>(paths, where).value();

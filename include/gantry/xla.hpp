@@ -15,7 +15,7 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-GANTRY_DETAIL_LOCAL inline constexpr element_codes<xla::ffi::DataType> xla_elements = {
+inline constexpr element_codes<xla::ffi::DataType> xla_elements = {
     xla::ffi::PRED,
     xla::ffi::BF16,
     {xla::ffi::F16, xla::ffi::F32, xla::ffi::F64},
@@ -28,7 +28,7 @@ using xla_buffer = xla::ffi::Buffer<element_code<typename View::element_type>(xl
                                     static_cast<std::size_t>(dense_form<View>::rank)>;
 
 template <class View>
-GANTRY_DETAIL_LOCAL View view_of(const xla_buffer<View>& buffer) {
+View view_of(const xla_buffer<View>& buffer) {
   const auto extents = buffer.dimensions();
   return dense_form<View>::make(buffer.untyped_data(), {extents.begin(), extents.size()});
 }
@@ -38,7 +38,7 @@ GANTRY_DETAIL_LOCAL View view_of(const xla_buffer<View>& buffer) {
 /// A result passes to a launcher as it is.
 template <detail::dense_view View>
 struct buffer_traits<xla::ffi::Result<View>> {
-  static View view(xla::ffi::Result<View> held) { return *held; }
+  GANTRY_DETAIL_HIDDEN static View view(xla::ffi::Result<View> held) { return *held; }
 };
 
 GANTRY_DETAIL_END
@@ -54,8 +54,8 @@ struct CtxBinding<gantry::stream> {
 template <>
 struct CtxDecoding<gantry::stream> {
   using Type = gantry::stream;
-  GANTRY_DETAIL_LOCAL static std::optional<Type> Decode(const XLA_FFI_Api* api, auto* context,
-                                                        DiagnosticEngine& diagnostic) {
+  GANTRY_DETAIL_HIDDEN static std::optional<Type> Decode(const XLA_FFI_Api* api, auto* context,
+                                                         DiagnosticEngine& diagnostic) {
     const auto handle = CtxDecoding<PlatformStream<void*>>::Decode(api, context, diagnostic);
     if (!handle) return std::nullopt;
     return gantry::stream::adopt(*handle);
@@ -72,8 +72,8 @@ struct ArgDecoding<View> {
   static_assert(gantry::detail::read_only_view<View>,
                 "gantry: XLA's operands are read-only; make the elements const, or take an "
                 "output as xla::ffi::Result<view>");
-  GANTRY_DETAIL_LOCAL static std::optional<View> Decode(XLA_FFI_ArgType type, void* operand,
-                                                        DiagnosticEngine& diagnostic) {
+  GANTRY_DETAIL_HIDDEN static std::optional<View> Decode(XLA_FFI_ArgType type, void* operand,
+                                                         DiagnosticEngine& diagnostic) {
     auto buffer = ArgDecoding<gantry::detail::xla_buffer<View>>::Decode(type, operand, diagnostic);
     if (!buffer) return std::nullopt;
     return gantry::detail::view_of<View>(*buffer);
@@ -87,8 +87,8 @@ struct RetBinding<Result<View>> {
 
 template <gantry::detail::dense_view View>
 struct RetDecoding<View> {
-  GANTRY_DETAIL_LOCAL static std::optional<Result<View>> Decode(XLA_FFI_RetType type, void* result,
-                                                                DiagnosticEngine& diagnostic) {
+  GANTRY_DETAIL_HIDDEN static std::optional<Result<View>> Decode(XLA_FFI_RetType type, void* result,
+                                                                 DiagnosticEngine& diagnostic) {
     auto buffer = RetDecoding<gantry::detail::xla_buffer<View>>::Decode(type, result, diagnostic);
     if (!buffer) return std::nullopt;
     return Result<View>(gantry::detail::view_of<View>(**buffer));

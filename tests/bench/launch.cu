@@ -1,5 +1,6 @@
 // The host time of a launch through gantry, against <<<>>>, the bare driver and CCCL.
 #include <barrier>
+#include <gantry/impl/driver/table.hpp>
 #include <launch.hpp>
 #include <thread>
 

@@ -15,7 +15,7 @@ if(TARGET gantry_tool AND GANTRY_INSTALL AND PROJECT_IS_TOP_LEVEL AND GIT_FOUND)
   gantry_add_project_test(consumer.moved_prefix check.cmake -DROUTE=moved_prefix
     "-DLANGUAGES=CUDA CXX" -DCOMPILED_RUNTIME=Shared "-DBUILD=${PROJECT_BINARY_DIR}" MAKE)
   gantry_add_project_test(consumer.fetch_content check.cmake -DROUTE=FetchContent
-    -DLANGUAGES=CUDA -DCOMPILED_RUNTIME=Shared "-DJSON=${json}" "-DGIT=${GIT_EXECUTABLE}")
+    "-DLANGUAGES=CUDA CXX" -DCOMPILED_RUNTIME=Shared "-DJSON=${json}" "-DGIT=${GIT_EXECUTABLE}")
 else()
   foreach(name archive moved_prefix fetch_content)
     gantry_add_skipped_test(consumer.${name} "needs git, the gantry program and GANTRY_INSTALL")

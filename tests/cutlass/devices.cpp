@@ -97,6 +97,7 @@ TEST_CASE("the GPU and the build must both have the kernel's instructions") {
   check_refused(gemm.launch(gpu.stream(), spec, {}), errc::unsupported,
                 "needs an sm_80 GPU or newer, but device 0 is sm_70");
   gpu.devices[0].major = 9;
+  gantry::detail::known_devices.clear();
   gemm_driver::built_for = 75;
   check_refused(gemm.launch(gpu.stream(), spec, {}), errc::invalid_kernel, "was built for sm_75");
   gemm_driver::built_for = 80;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdlib>
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/binary.hpp>
 
 #include "unit/binary/inputs/exports.hpp"
 

@@ -1,4 +1,4 @@
-# Tests that run on a GPU. nvcc builds the .cu files, and the plain C++ compiler the .cpp files.
+# Tests that run on a GPU. nvcc builds the .cu files, and the host compiler the .cpp files.
 file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp replay/*.cu replay/*.cpp)
 if(sources)
   gantry_add_gpu_test(core SOURCES ${sources})

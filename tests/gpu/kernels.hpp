@@ -1,4 +1,4 @@
-// Kernels that nvcc builds in kernels.cu, and that files built by the plain C++ compiler launch.
+// Kernels that nvcc builds in kernels.cu, and that files built by the host compiler launch.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -13,18 +13,18 @@ from docs import snippets
 
 class Layering(unittest.TestCase):
     def breaches(self, header, text):
-        others = {"gantry/core/a.hpp": "", "gantry/driver/a.hpp": "", "gantry/extra.hpp": ""}
+        others = {"gantry/core/a.hpp": "", "gantry/impl/driver/a.hpp": "", "gantry/extra.hpp": ""}
         return "\n".join(layering.breaches({**others, header: text}))
 
     def test_breaches(self):
         for header, text, expected in [
-            ("gantry/binary/b.hpp", "#include <gantry/driver/a.hpp>", "later layer"),
-            ("gantry/binary/b.hpp", '#include "../driver/a.hpp"', "neither CUDA nor"),
+            ("gantry/impl/binary/b.hpp", "#include <gantry/impl/driver/a.hpp>", "later layer"),
+            ("gantry/impl/binary/b.hpp", '#include "../driver/a.hpp"', "neither CUDA nor"),
             ("launch.hpp", "#include <gantry/extra.hpp>", "later layer"),
             ("gantry/loader/b.hpp", "# include <nlohmann/json.hpp>", "neither CUDA nor"),
             ("gantry/loader/b.hpp", "#include <sstream>", "too slow"),
             ("gantry/signature/b.hpp", "#include <cuda.h>", "only CUDA's types"),
-            ("gantry/binary/b.hpp", 'f(\'"\', cudaFree (p), "");', "calls cudaFree"),
+            ("gantry/impl/binary/b.hpp", 'f(\'"\', cudaFree (p), "");', "calls cudaFree"),
             ("gantry/core/b.hpp", "#include <gantry/core/b.hpp>", "include each other"),
         ]:
             with self.subTest(text):
@@ -32,8 +32,11 @@ class Layering(unittest.TestCase):
 
     def test_sound_headers(self):
         for header, text in [
-            ("gantry/driver/b.hpp", "#include <gantry/core/a.hpp>\n#include <cuda.h>\ncuInit(0);"),
-            ("gantry/binary/b.hpp", 'cudaError_t(int); "cuInit(0)"; // cudaFree(p)'),
+            (
+                "gantry/impl/driver/b.hpp",
+                "#include <gantry/core/a.hpp>\n#include <cuda.h>\ncuInit(0);",
+            ),
+            ("gantry/impl/binary/b.hpp", 'cudaError_t(int); "cuInit(0)"; // cudaFree(p)'),
             ("gantry/extra/b.hpp", "#include <nlohmann/json.hpp>\n#include <mutex>"),
         ]:
             with self.subTest(text):

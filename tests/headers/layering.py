@@ -6,7 +6,11 @@ import sys
 from pathlib import Path
 
 # Each includes only from itself and those before it. Any other header is opt-in, and comes last.
-LAYERS = ["core", "signature", "binary", "driver", "argument", "launcher", "loader", "launch.hpp"]
+LAYERS = [
+    *["core", "signature", "argument", "launcher", "loader"],
+    *["impl/body.hpp", "impl/binary", "impl/driver", "impl/check", "impl/debug", "impl/dispatch"],
+    *["impl/load", "impl/bodies.hpp", "launch.hpp"],
+]
 CUDA_TYPES = {"driver_types.h", "vector_types.h"}
 CUDA_CALLS = {"cuda.h", "cuda_runtime_api.h"}
 SYSTEM = {"cxxabi.h", "dlfcn.h", "fcntl.h", "link.h", "pthread.h", "unistd.h"}
@@ -18,7 +22,7 @@ CUDA_CALL = re.compile(r"\bcu(?:da)?[A-Z]\w*(?<!_t)(?=\s*\()")
 
 
 def rank(header):
-    layer = header.removeprefix("gantry/").partition("/")[0]
+    layer = re.match(r"(impl/)?[^/]+", header.removeprefix("gantry/"))[0]
     return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
 
 
@@ -30,7 +34,7 @@ def breaches(texts):
     """A sentence for each breach in `texts`, which maps the name of each header to its text."""
     includes = {header: INCLUDE.findall(text) for header, text in texts.items()}
     for header, names in includes.items():
-        may_call = rank(header) >= LAYERS.index("driver")
+        may_call = rank(header) >= LAYERS.index("impl/driver")
         for name in names:
             if name in texts:
                 if rank(name) > rank(header):

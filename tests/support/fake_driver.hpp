@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <gantry/impl/driver/device.hpp>
 #include <launch.hpp>
 #include <mutex>
 #include <string>
@@ -12,6 +13,8 @@
 
 namespace gantry_test {
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"  // It holds a hidden type.
 /// Replaces the driver table while it lives. Only one may exist at a time.
 class fake_driver : public fake_gpu {
  public:
@@ -26,7 +29,7 @@ class fake_driver : public fake_gpu {
   fake_driver() {
     instance() = this;
     thread() = {};
-    for (auto& context : gantry::detail::primary_contexts) context.store(nullptr);
+    gantry::detail::known_devices.clear();
     route<&fake_gpu::stream_context>(table.stream_context);
     route<&fake_gpu::stream_capture>(table.stream_capture);
     route<&fake_gpu::context_id>(table.context_id);
@@ -92,5 +95,6 @@ class fake_driver : public fake_gpu {
  private:
   std::mutex mutex_;
 };
+#pragma GCC diagnostic pop
 
 }  // namespace gantry_test

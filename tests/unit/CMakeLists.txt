@@ -1,4 +1,4 @@
-# Tests that need no GPU, built by the plain C++ compiler.
+# Tests that need no GPU, built by the host compiler.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(sources)
   gantry_add_unit_test(core SOURCES ${sources})

@@ -1,4 +1,5 @@
 // Pointers against what the driver knows of them, on a stand-in with two devices.
+#include <gantry/impl/check/arguments.hpp>
 #include <random>
 
 #include "support/fake_driver.hpp"
@@ -93,7 +94,7 @@ TEST_CASE_FIXTURE(with_memory, "adjacent mappings make one buffer, but adjacent 
   }
 }
 
-TEST_CASE("property: the shortcut accepts only what the full check accepts") {
+TEST_CASE("property: the predicate for usual arguments accepts only what the full check accepts") {
   using checked =
       signature<in<"a", float, shape<"n", "2*m">, aligned<8>>,
                 in<"b", float, shape<"_", "m">, index32>, in<"c", void, bytes<"4*n*m">, nullable>,
@@ -101,7 +102,8 @@ TEST_CASE("property: the shortcut accepts only what the full check accepts") {
   fake_driver gpu;
   gpu.set_device(0);
   const detail::device_facts device;
-  const detail::site place = {gpu.table, device, gpu.stream()};
+  detail::destination place(gpu.stream());
+  place.device = &device;
   const detail::callee target = {[](const detail::callee&) { return std::string(); }};
   std::mt19937_64 random(5);  // NOLINT(bugprone-random-generator-seed)
   const auto any_of = [&](std::initializer_list<long> all) {
@@ -113,7 +115,7 @@ TEST_CASE("property: the shortcut accepts only what the full check accepts") {
   float* const starts[] = {gpu.allocate(16), gpu.allocate(1L << 33), gpu.allocate(16, 1),
                            somewhere(), nullptr};
 
-  int shortcuts = 0;
+  int accepted = 0;
   for (int round = 0; round < 20000; ++round) {
     float* start = starts[random() % 5];
     if (start != nullptr) start += any_of({0, 0, 1, 8, 16});
@@ -132,15 +134,18 @@ TEST_CASE("property: the shortcut accepts only what the full check accepts") {
     const detail::call made = {target, detail::description_of<checked>, arguments, {}};
     const detail::dimension_values values(made);
     CHECK(
-        detail::check_arguments(detail::make_call<checked>(target, arguments, {}), &place).code() ==
-        detail::check_each_argument(made, &place).code());
+        detail::check_arguments(detail::make_call<checked>(target, arguments, {}), place).code() ==
+        detail::check_each_argument(made, place).code());
     for (int i = 0; i < 3; ++i) {
-      if (!detail::is_plainly_right(made.signature.parameters[i], *buffer, 0, values)) continue;
-      ++shortcuts;
-      check_ok(detail::check_buffer(made, i, &place, values));
+      if (!detail::is_usual_buffer(made.signature.parameters[i], *buffer, 0, values) ||
+          !detail::has_declared_shape(made.signature.parameters[i], *buffer, values)) {
+        continue;
+      }
+      ++accepted;
+      check_ok(detail::check_buffer(made, i, place, values));
     }
   }
-  CHECK(shortcuts > 3000);
+  CHECK(accepted > 3000);
 }
 
 TEST_CASE_FIXTURE(with_memory, "another device's memory must be reachable") {

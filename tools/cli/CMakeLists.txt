@@ -21,7 +21,7 @@ add_executable(gantry::gantry_tool ALIAS gantry_tool)
 target_link_libraries(gantry_tool PRIVATE gantry::gantry gantry_deps::nlohmann_json
   "$<TARGET_NAME_IF_EXISTS:gantry_warnings>")
 target_compile_options(gantry_tool PRIVATE -fexceptions "$<$<CONFIG:>:-O1>")
-set_target_properties(gantry_tool PROPERTIES
+set_target_properties(gantry_tool PROPERTIES CXX_VISIBILITY_PRESET hidden
   OUTPUT_NAME gantry RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" CUDA_RUNTIME_LIBRARY None)
 # One translation unit compiles the readers and the JSON library once.
 set_target_properties(gantry_tool PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <gantry/binary/bytes.hpp>
+#include <gantry/impl/binary/bytes.hpp>
 #include <variant>
 #include <vector>
 

@@ -1,7 +1,7 @@
 // The two forms in which `gantry inspect` prints a file.
 #pragma once
 
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/binary.hpp>
 #include <gantry/triton/description.hpp>
 
 #include "command.hpp"

@@ -33,8 +33,8 @@ inline status take_constant(const call& made, int index, const subject& about,
 }
 
 /// Gives `box` every value in `constants`.
-GANTRY_DETAIL_LOCAL inline status fill(const instance& model, const container& box,
-                                       const std::vector<constant>& constants, const call& made) {
+inline status fill(const instance& model, const container& box,
+                   const std::vector<constant>& constants, const call& made) {
   for (const constant& one : constants) {
     if (one.data == nullptr || box.set(one)) continue;
     subject about = {model.file_name, made.where, 0, one.name};
@@ -51,8 +51,8 @@ GANTRY_DETAIL_LOCAL inline status fill(const instance& model, const container& b
 }
 
 /// Replaces the container with a new one that has these constants, or changes nothing.
-GANTRY_DETAIL_LOCAL inline status rebuild(instance& model, const std::vector<constant>& constants,
-                                          const call& made, CUstream stream) {
+inline status rebuild(instance& model, const std::vector<constant>& constants, const call& made,
+                      CUstream stream) {
   const subject about = {model.file_name, made.where};
   container fresh;
   bool is_ready = false;
@@ -68,8 +68,8 @@ GANTRY_DETAIL_LOCAL inline status rebuild(instance& model, const std::vector<con
 
 /// A container that has run is replaced. Setting a constant in it would list a runtime as both
 /// free and busy, and two later runs could then share their intermediate tensors.
-GANTRY_DETAIL_LOCAL inline status install(instance& model, const std::vector<constant>& constants,
-                                          const call& made, CUstream stream) {
+inline status install(instance& model, const std::vector<constant>& constants, const call& made,
+                      CUstream stream) {
   if (model.needs_rebuild.load()) return rebuild(model, constants, made, stream);
   const subject about = {model.file_name, made.where};
   status outcome = fill(model, model.box, constants, made);
@@ -83,14 +83,15 @@ GANTRY_DETAIL_LOCAL inline status install(instance& model, const std::vector<con
 }
 
 /// On a recorder's stream this checks the arguments, and sets nothing.
-GANTRY_DETAIL_LOCAL inline status set_constants(instance& model,
-                                                const signature_description& declared, stream on,
-                                                void** arguments, std::source_location where) {
+inline status set_constants(instance& model, const signature_description& declared, stream on,
+                            void** arguments, std::source_location where) {
   const call made = {model, declared, arguments, where};
-  const bool is_dry = stream_access::sink(on) != nullptr;
   CUstream stream = on.native();
-  stream_context context(driver());
-  status outcome = is_dry ? check_arguments(made, nullptr) : admit(model, made, stream, context);
+  destination at(stream);
+  const cuda_result entered = enter(on, at);
+  status outcome = check_context(made, at);
+  if (outcome.ok() && entered.failed()) outcome = cuda_failure(made, entered);
+  if (outcome.ok()) outcome = check_arguments(made, at);
   if (!outcome.ok() || model.is_dry) return outcome;
 
   const gate::pass alone(model.entry, model.entry.places());
@@ -100,18 +101,16 @@ GANTRY_DETAIL_LOCAL inline status set_constants(instance& model,
     const subject about = {model.file_name, where, i + 1, declared.parameters[i].name};
     outcome = take_constant(made, i, about, constants);
   }
-  if (!outcome.ok() || is_dry) return outcome;
+  if (!outcome.ok() || at.is_recorded) return outcome;
   outcome = install(model, constants, made, stream);
   if (outcome.ok()) model.facts.constants.swap(constants);
   return outcome;
 }
 
 /// `declared` has one parameter, which takes the name.
-GANTRY_DETAIL_LOCAL inline status set_named_constant(instance& model,
-                                                     signature_description declared, stream on,
-                                                     std::string_view name,
-                                                     const buffer_argument& value,
-                                                     std::source_location where) {
+inline status set_named_constant(instance& model, signature_description declared, stream on,
+                                 std::string_view name, const buffer_argument& value,
+                                 std::source_location where) {
   parameter_description parameter = declared.parameters[0];
   parameter.name = name;
   declared.parameters = &parameter;

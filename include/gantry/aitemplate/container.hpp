@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 #include <gantry/aitemplate/interface.hpp>
-#include <gantry/driver/table.hpp>
+#include <gantry/impl/driver/table.hpp>
 #include <vector>
 
 GANTRY_DETAIL_BEGIN
@@ -31,7 +31,7 @@ struct model_facts {
 };
 
 /// Set once the process is tearing down the CUDA runtimes of the models' libraries.
-GANTRY_DETAIL_LOCAL inline constinit atomic<bool> is_exiting;
+inline constinit atomic<bool> is_exiting;
 
 class container {
  public:
@@ -41,7 +41,7 @@ class container {
 
   /// A container throws from its destructor when CUDA fails, which ends the process. So one is
   /// left alone after a fault, a device reset or the start of exit, which all free its memory.
-  GANTRY_DETAIL_LOCAL ~container() {
+  ~container() {
     if (handle_ == nullptr || is_exiting.load()) return;
     const driver_table& cuda = driver();
     unsigned long long id = 0;
@@ -53,8 +53,7 @@ class container {
   }
 
   /// In the current context, whose identity is `context_id`.
-  GANTRY_DETAIL_LOCAL bool create(const interface& api, int runtimes,
-                                  unsigned long long context_id) {
+  bool create(const interface& api, int runtimes, unsigned long long context_id) {
     api_ = &api;
     context_id_ = context_id;
     void* made = nullptr;

@@ -1,4 +1,4 @@
-// Admits as many threads to a container as it has runtimes, or one thread alone. The container
+// Lets as many threads into a container as it has runtimes, or one thread alone. The container
 // would let more wait inside it, but does not wake them when the run that they wait for fails.
 #pragma once
 
@@ -15,7 +15,7 @@ class gate {
 
   int places() const { return places_; }
 
-  /// Holds some of the places while it lives. Threads are admitted one at a time, so one that
+  /// Holds some of the places while it lives. Threads enter one at a time, so one that
   /// needs every place is not overtaken for ever.
   class pass {
    public:

@@ -3,20 +3,20 @@
 
 #include <gantry/aitemplate/gate.hpp>
 #include <gantry/aitemplate/match.hpp>
-#include <gantry/launcher/submit.hpp>
-#include <gantry/loader/library_file.hpp>
+#include <gantry/impl/dispatch/sinks.hpp>
+#include <gantry/impl/dispatch/steps.hpp>
+#include <gantry/impl/load/library_file.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail::ait {
 
-GANTRY_DETAIL_LOCAL inline constexpr int most_runtimes = 256;
+inline constexpr int most_runtimes = 256;
 
 /// Only `box` and the values in `facts.constants` change after `open`, behind the whole gate.
-struct instance final : counted, callee {
+struct instance final : counted, host_callee {
   instance(std::string_view file, const signature_description& descriptor, int runtimes)
-      : callee{name_of_file, origin_of_file},
+      : host_callee{{name_of_file, origin_of_file}, &descriptor, nullptr, true, false},
         file_name(file),
-        declared(descriptor),
         matched(descriptor),
         entry(runtimes) {}
 
@@ -32,9 +32,8 @@ struct instance final : counted, callee {
   std::string file_name;
   interface api = {};
   model_facts facts;
-  const signature_description& declared;
   matched_signature matched;
-  device_facts device;
+  const device_facts* device = nullptr;
   unsigned long long context_id = 0;
   bool is_dry = false;  ///< loaded on a recorder's stream, so it has no container
 
@@ -45,8 +44,8 @@ struct instance final : counted, callee {
 };
 
 /// The model gives only a code. A fault is told apart, because it is not this call's doing.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status model_failure(const subject& about, errc code,
-                                                                   std::string_view what) {
+GANTRY_DETAIL_COLD inline status model_failure(const subject& about, errc code,
+                                               std::string_view what) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   const cuda_result health = driver().stream_capture(cudaStreamPerThread, &capture);
   if (is_sticky(health.code)) return cuda_failure(about, health);
@@ -54,7 +53,7 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status model_failure(const subject
 }
 
 /// A container tracks its runs with an event that it later queries, which a captured one forbids.
-GANTRY_DETAIL_LOCAL inline status check_not_capturing(CUstream stream, const subject& about) {
+inline status check_not_capturing(CUstream stream, const subject& about) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   const cuda_result asked = driver().stream_capture(stream, &capture);
   if (asked.failed()) return cuda_failure(about, asked);
@@ -64,34 +63,28 @@ GANTRY_DETAIL_LOCAL inline status check_not_capturing(CUstream stream, const sub
                "outside the capture"});
 }
 
-/// Makes the stream's context current, and checks the call's arguments there.
-GANTRY_DETAIL_LOCAL inline status admit(const instance& model, const call& made, CUstream stream,
-                                        stream_context& context) {
+/// A model runs only in the context that it was loaded in.
+inline status check_context(const call& made, destination& at) {
+  const auto& model = static_cast<const instance&>(made.target);
   const subject about = {model.file_name, made.where};
-  if (model.is_dry) {
+  if (model.is_dry && !at.is_recorded) {
     return fail(errc::unsupported, about,
                 {"was loaded on a recorder's stream, so it cannot run; load it on a real one"});
   }
-  if (const cuda_result entered = context.enter(stream); entered.failed()) {
-    return cuda_failure(about, entered);
+  if (at.device == nullptr) return {};
+  if (const cuda_result asked = at.context.identify(); asked.failed()) {
+    return cuda_failure(about, asked);
   }
-  if (context.id() != model.context_id) {
-    CUdevice now = 0;
-    const cuda_result asked = driver().context_device(&now);
-    if (asked.failed()) return cuda_failure(about, asked);
-    return fail(errc::wrong_device, about,
-                {"was loaded on device ", model.device.ordinal,
-                 now == model.device.ordinal ? " before a reset, or in another context"
-                                             : text({", but the stream is on device ", now}),
-                 "; load it again for this stream"});
-  }
-  if (status outcome = check_not_capturing(stream, about); !outcome.ok()) return outcome;
-  const site place = {driver(), model.device, stream};
-  return check_arguments(made, &place);
+  if (at.context.id() == model.context_id) return check_not_capturing(at.stream, about);
+  const int now = at.device->ordinal;
+  return fail(errc::wrong_device, about,
+              {"was loaded on device ", model.device->ordinal,
+               now == model.device->ordinal ? " before a reset, or in another context"
+                                            : text({", but the stream is on device ", now}),
+               "; load it again for this stream"});
 }
 
-GANTRY_DETAIL_LOCAL inline status create(const instance& model, container& box,
-                                         const subject& about) {
+inline status create(const instance& model, container& box, const subject& about) {
   if (box.create(model.api, model.entry.places(), model.context_id)) return {};
   return model_failure(about, errc::cuda_failure, "could not be set up on this device");
 }
@@ -100,9 +93,9 @@ inline bool is_unset(const constant& one) { return !one.is_bound && one.data == 
 
 /// Folds the constants if all are there. It waits, or else a run on another stream could read
 /// them too early.
-GANTRY_DETAIL_LOCAL inline status fold(const instance& model, const container& box,
-                                       const std::vector<constant>& constants, CUstream stream,
-                                       const subject& about, bool& is_ready) {
+inline status fold(const instance& model, const container& box,
+                   const std::vector<constant>& constants, CUstream stream, const subject& about,
+                   bool& is_ready) {
   is_ready = false;
   for (const constant& one : constants) {
     if (is_unset(one)) return {};
@@ -113,7 +106,7 @@ GANTRY_DETAIL_LOCAL inline status fold(const instance& model, const container& b
 }
 
 /// Creates the container on the stream's device, and compares the descriptor with it.
-GANTRY_DETAIL_LOCAL inline status open(instance& model, stream on, std::source_location where) {
+inline status open(instance& model, stream on, std::source_location where) {
   const subject about = {model.file_name, where};
   const std::string missing =
       resolve(model.api, [&](const char* symbol) { return dlsym(model.library.handle, symbol); });
@@ -121,15 +114,14 @@ GANTRY_DETAIL_LOCAL inline status open(instance& model, stream on, std::source_l
     return fail(errc::name_not_found, about,
                 {"exports no ", missing, ", so it is no AITemplate model, or a very old one"});
   }
-  model.is_dry = stream_access::sink(on) != nullptr;
+  CUstream stream = on.native();
+  destination at(stream);
+  if (const cuda_result asked = enter(on, at); asked.failed()) return cuda_failure(about, asked);
+  model.is_dry = at.is_recorded;
   if (model.is_dry) return {};
 
-  CUstream stream = on.native();
-  stream_context context(driver());
-  cuda_result asked = context.enter(stream);
-  if (!asked.failed()) asked = query_device(driver(), model.device);
-  if (asked.failed()) return cuda_failure(about, asked);
-  model.context_id = context.id();
+  model.device = at.device;
+  model.context_id = at.context.id();
   status outcome = check_not_capturing(stream, about);
   if (outcome.ok()) outcome = create(model, model.box, about);
   if (!outcome.ok()) return outcome;
@@ -139,22 +131,6 @@ GANTRY_DETAIL_LOCAL inline status open(instance& model, stream on, std::source_l
   outcome = model.matched.match(model.facts, about);
   if (!outcome.ok()) return outcome;
   return fold(model, model.box, model.facts.constants, stream, about, model.is_ready);
-}
-
-GANTRY_DETAIL_LOCAL inline status load(stream on, const std::string& path,
-                                       const signature_description& declared, int runtimes,
-                                       std::source_location where, shared<instance>& out) {
-  const std::string_view file = std::string_view(path).substr(path.rfind('/') + 1);
-  if (runtimes < 1 || runtimes > most_runtimes) {
-    return fail(errc::invalid_value, {file, where},
-                {"needs 1 to ", most_runtimes, " runtimes, not ", runtimes});
-  }
-  out = shared(new instance(file, declared, runtimes));
-  status outcome = read_library(out->library, path, where);
-#ifndef __CUDA_ARCH__  // nvcc's device pass is spared the loader
-  if (outcome.ok()) outcome = open_library(out->library, where);
-#endif
-  return outcome.ok() ? open(*out, on, where) : outcome;
 }
 
 }  // namespace detail::ait

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <gantry/signature/type.hpp>
+#include <string>
 
 GANTRY_DETAIL_BEGIN
 namespace detail::ait {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gantry/aitemplate/container.hpp>
-#include <gantry/launcher/check_extent.hpp>
+#include <gantry/impl/check/extent.hpp>
 #include <gantry/signature/describe.hpp>
 
 GANTRY_DETAIL_BEGIN

@@ -1,9 +1,8 @@
-// One run of a model: from a call whose arguments are converted, through the checks, to the model.
+// A model as a host function: the steps that it adds to a call, and the call itself.
 #pragma once
 
 #include <gantry/aitemplate/instance.hpp>
 #include <gantry/aitemplate/tensors.hpp>
-#include <gantry/launcher/submit_host.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail::ait {
@@ -21,42 +20,64 @@ GANTRY_DETAIL_COLD inline status refuse_unready(const instance& model, const cal
                  "; set every unbound constant before the first run"});
 }
 
-GANTRY_DETAIL_LOCAL inline status record(const instance& model, const call& made, stream on,
-                                         const run_storage& room) {
-  bool has_work = false;
-  status outcome = check_arguments(made, nullptr);
-  if (outcome.ok()) outcome = gather(made, model.matched, room, has_work);
-  if (!outcome.ok() || !has_work) return outcome;
-  // A recorded launch keeps its description, and may outlive the model's tightened one.
-  const call lasting = {model, model.declared, made.arguments, made.where};
-  return record_host({lasting, nullptr}, *stream_access::sink(on));
-}
+struct model_call : host_call {
+  instance& model;
+  const run_storage& room;
+};
 
-GANTRY_DETAIL_LOCAL inline status run(instance& model, stream on, void** arguments,
-                                      std::source_location where, const run_storage& room) {
-  const call made = {model, model.matched.description(), arguments, where};
-  if (stream_access::sink(on) != nullptr) return record(model, made, on, room);
+class model_steps final : public added_steps {
+  status check_first(const call& made, destination& at) const override {
+    return check_context(made, at);
+  }
 
-  CUstream stream = stream_access::direct(on).native();
-  stream_context context(driver());
-  bool has_work = false;
-  status outcome = admit(model, made, stream, context);
-  if (outcome.ok()) outcome = gather(made, model.matched, room, has_work);
-  if (!outcome.ok() || !has_work) return outcome;
+  status check_last(const call& made, bool& has_work) const override {
+    const auto& run = static_cast<const model_call&>(made);
+    has_work = false;
+    return gather(made, run.model.matched, run.room, has_work);
+  }
+};
 
+inline constexpr model_steps running = {};
+
+inline cudaError_t invoke_model(const host_call& made, cudaStream_t stream, status& failure) {
+  instance& model = static_cast<const model_call&>(made).model;
+  const run_storage& room = static_cast<const model_call&>(made).room;
   const gate::pass one_runtime(model.entry, 1);
-  if (!model.is_ready) return refuse_unready(model, made);
+  if (!model.is_ready) {
+    failure = refuse_unready(model, made);
+    return cudaSuccess;
+  }
   model.needs_rebuild.store(true);
   const std::size_t inputs = model.facts.inputs.size();
-  const auto plainly = [&]() -> status {
-    if (model.api.run(model.box.handle(), room.tensors, inputs, room.tensors + inputs,
-                      model.facts.outputs.size(), stream, false, false, room.shapes + inputs) == 0)
-      return {};
-    return model_failure({model.file_name, where}, errc::cuda_failure,
-                         "failed to run, as it does for an extent below its least");
-  };
-  outcome = debugging() ? watch({made, stream, context.id()}, enqueuer(&plainly)) : plainly();
+  if (model.api.run(model.box.handle(), room.tensors, inputs, room.tensors + inputs,
+                    model.facts.outputs.size(), stream, false, false, room.shapes + inputs) != 0) {
+    failure = model_failure({model.file_name, made.where}, errc::cuda_failure,
+                            "failed to run, as it does for an extent below its least");
+  }
+  return cudaSuccess;
+}
+
+inline status run(instance& model, stream on, void** arguments, std::source_location where,
+                  const run_storage& room) {
+  const model_call made = {
+      {{model, model.matched.description(), arguments, where}, nullptr}, model, room};
+  const status outcome = submit(made, on);
   return outcome.ok() ? check_results(made, room) : outcome;
+}
+
+inline status load(stream on, const std::string& path, const signature_description& declared,
+                   int runtimes, std::source_location where, shared<instance>& out) {
+  const std::string_view file = std::string_view(path).substr(path.rfind('/') + 1);
+  if (runtimes < 1 || runtimes > most_runtimes) {
+    return fail(errc::invalid_value, {file, where},
+                {"needs 1 to ", most_runtimes, " runtimes, not ", runtimes});
+  }
+  out = shared(new instance(file, declared, runtimes));
+  out->invoke = invoke_model;
+  out->steps = &running;
+  status outcome = read_library(out->library, path, where);
+  if (outcome.ok()) outcome = open_library(out->library, where);
+  return outcome.ok() ? open(*out, on, where) : outcome;
 }
 
 }  // namespace detail::ait

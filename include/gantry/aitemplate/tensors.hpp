@@ -10,23 +10,23 @@ struct extents {
   std::int64_t at[max_rank];
 };
 
-GANTRY_DETAIL_COLD inline status refuse_unstated(const call& made, int index, int axis,
-                                                 const dimension_values& values) {
+GANTRY_DETAIL_COLD inline status refuse_unstated(const call& made, int index, int axis) {
   const extent& declared = made.signature.parameters[index].shape[axis];
-  return refuse_argument(made, index, errc::shape_mismatch,
-                         {"does not say its extent on axis ", axis, " (", values.formula(declared),
-                          "), which the model needs; pass a gantry::tensor_view",
-                          declared.any ? "" : ", or add a scalar of that name to the descriptor"});
+  return refuse_argument(
+      made, index, errc::shape_mismatch,
+      {"does not say its extent on axis ", axis, " (", formula(declared, made.signature),
+       "), which the model needs; pass a gantry::tensor_view",
+       declared.any ? "" : ", or add a scalar of that name to the descriptor"});
 }
 
 /// Requires a call that passed `check_arguments`.
 inline status find_extents(const call& made, int index, const dimension_values& values,
                            extents& out) {
   const parameter_description& parameter = made.signature.parameters[index];
-  const tensor_argument* view = shaped_tensor(made, index);
+  const tensor_argument* view = shaped_tensor(made.signature, {made.arguments}, index);
   for (int axis = 0; axis < parameter.rank; ++axis) {
     out.at[axis] = view != nullptr ? view->extents[axis] : values.size(parameter.shape[axis]);
-    if (out.at[axis] == unstated) return refuse_unstated(made, index, axis, values);
+    if (out.at[axis] == unstated) return refuse_unstated(made, index, axis);
   }
   return {};
 }

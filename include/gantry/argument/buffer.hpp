@@ -3,15 +3,30 @@
 
 #include <cstdint>
 #include <gantry/core/arithmetic.hpp>
-#include <gantry/core/debug_modes.hpp>
-#include <gantry/driver/memory.hpp>
 #include <gantry/signature/description.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+enum class memory_kind : std::uint8_t {
+  unknown,    ///< pageable or freed, but also one past the end, or allocated under capture
+  unchecked,  ///< the caller opted out
+  known,      ///< one of the three below; `find_range` does not ask which
+  device,
+  managed,
+  pinned,
+};
+
+struct allocation {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+  int device = -1;
+  memory_kind kind = memory_kind::unknown;
+  std::uint16_t identity = 0;  ///< from `identity_of`; 0 if nobody asked
+};
+
 /// A size that nobody has stated. No saturated result equals it.
-GANTRY_DETAIL_LOCAL inline constexpr std::int64_t unstated = INT64_MIN;
+inline constexpr std::int64_t unstated = INT64_MIN;
 
 /// The elements that a buffer spans, counted from its address.
 struct footprint {
@@ -44,7 +59,7 @@ struct buffer_argument {
   int rank = -1;  ///< if not -1, this is a `tensor_argument`
   bool dense = true;
   allocation memory = {};
-  /// How many dense bytes from the address are known to be good; -1 if that takes a closer look.
+  /// How many dense bytes from the address lie in both the view and its allocation; -1 if unknown.
   std::int64_t proven = -1;
 };
 
@@ -53,46 +68,26 @@ struct tensor_argument : buffer_argument {
   std::int64_t strides[max_rank];
 };
 
-/// Elements of `void` and of types that are only declared count as bytes.
+/// Elements of `void` and of types that are only declared count as bytes. Files differ in which
+/// types they define, so whatever calls this is always inlined too, and has no symbol to share.
 template <class T>
 GANTRY_DETAIL_INLINE buffer_argument buffer_at(T* pointer, std::int64_t length = unstated) {
   constexpr std::int64_t size = size_of<T>() == 0 ? 1 : size_of<T>();
   return {reinterpret_cast<std::uintptr_t>(pointer), {length}, size};
 }
 
-using range_hook = void (*)(std::uintptr_t address, allocation& range);
-/// Stands in for `find_range` while a replay holds this thread's launches back.
-GANTRY_DETAIL_LOCAL inline constinit thread_local range_hook known_range_hook = nullptr;
+/// Asks the driver which allocation holds the buffer, whose size must be set. Any failure leaves
+/// the memory unknown, for a launch to ask again.
+void look_up(buffer_argument& buffer);
 
-/// Requires memory that is known.
-GANTRY_DETAIL_INLINE void prove(buffer_argument& buffer) {
-  if (!buffer.dense) return;
-  const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
-  if (buffer.span.ahead == unstated) {
-    buffer.proven = room;
-  } else if (const std::int64_t size = saturated_product(buffer.span.ahead, buffer.element_size);
-             size >= 0 && size <= room) {
-    buffer.proven = size;
-  }
-}
+/// The same for a raw pointer, whose argument it makes in `room`.
+const buffer_argument* look_up_raw(std::uintptr_t address, std::int64_t element_size, void* room);
 
-/// Asks the driver once, when the buffer's size is known. Any failure leaves the memory unknown,
-/// for a launch to ask again.
-GANTRY_DETAIL_LOCAL inline void locate(buffer_argument& buffer) {
-  if (buffer.address == 0) return;
-  if (known_range_hook != nullptr) [[unlikely]] {
-    known_range_hook(buffer.address, buffer.memory);
-  } else {
-    static_cast<void>(find_range(driver(), buffer.address, buffer.memory));
-  }
-  if (buffer.memory.kind == memory_kind::unknown) return;
-  if ((debug_modes() & pointers_mode) != 0)
-    buffer.memory.identity = identity_of(driver(), buffer.address);
-  prove(buffer);
-}
+class range_cache;
+void look_up(buffer_argument& buffer, range_cache& cache);
 
-inline buffer_argument located(buffer_argument buffer) {
-  locate(buffer);
+inline buffer_argument looked_up(buffer_argument buffer) {
+  look_up(buffer);
   return buffer;
 }
 

@@ -31,7 +31,7 @@ consteval bool ends_with_location() {
 }
 
 /// The parameter that takes a forwarded caller's line.
-using location_parameter = plain<std::source_location>;
+using location_parameter = unnamed<std::source_location>;
 
 struct all_right {};
 template <int Parameters, int Arguments>

@@ -113,9 +113,8 @@ class buffer_slot {
     if constexpr (std::is_null_pointer_v<Buffer>) {
       argument_ = new (storage_) buffer_argument;
     } else if constexpr (!std::is_class_v<Buffer>) {  // `is_pointer` misses `T* __restrict__`.
-      auto* raw = new (storage_) buffer_argument(buffer_at(buffer));
-      locate(*raw);
-      argument_ = raw;
+      const buffer_argument raw = buffer_at(buffer);
+      argument_ = look_up_raw(raw.address, raw.element_size, storage_);
     } else {
       argument_ = new (storage_) auto(argument_of(buffer));
     }

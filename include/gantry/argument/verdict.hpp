@@ -115,9 +115,9 @@ constexpr verdict judge_number(number_format from, number_format to) {
 }
 
 template <class T>
-GANTRY_DETAIL_LOCAL inline constexpr bool is_narrowed = false;
+inline constexpr bool is_narrowed = false;
 template <class T>
-GANTRY_DETAIL_LOCAL inline constexpr bool is_narrowed<narrowed<T>> = true;
+inline constexpr bool is_narrowed<narrowed<T>> = true;
 
 /// A struct or union that is not itself a number, as `__half` is.
 template <class T>
@@ -126,13 +126,13 @@ concept record = (std::is_class_v<T> || std::is_union_v<T>) && !number_type<T>;
 template <class Wanted, class Given>
 consteval verdict judge_for_number() {
   if constexpr (is_narrowed<Given>) {
-    const verdict plain = judge_for_number<Wanted, decltype(Given::value)>();
-    return plain <= verdict::needs_narrow ? verdict::passes : plain;
+    const verdict bare = judge_for_number<Wanted, decltype(Given::value)>();
+    return bare <= verdict::needs_narrow ? verdict::passes : bare;
   } else {
-    const verdict plain = judge_number(format_of<Given>(), format_of<Wanted>());
+    const verdict bare = judge_number(format_of<Given>(), format_of<Wanted>());
     // Only a built-in number can be read at compile time.
     const bool readable = std::is_arithmetic_v<Given>;
-    return plain == verdict::if_constant && !readable ? verdict::needs_narrow : plain;
+    return bare == verdict::if_constant && !readable ? verdict::needs_narrow : bare;
   }
 }
 
@@ -179,8 +179,7 @@ consteval verdict judge() {
 }
 
 template <class Parameter, class Given>
-GANTRY_DETAIL_LOCAL inline constexpr verdict verdict_of =
-    judge<Parameter, std::remove_reference_t<Given>>();
+inline constexpr verdict verdict_of = judge<Parameter, std::remove_reference_t<Given>>();
 
 }  // namespace detail
 GANTRY_DETAIL_END

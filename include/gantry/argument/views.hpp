@@ -27,9 +27,9 @@ class view {
 };
 
 template <class T>
-class unchecked_pointer : public view<T> {
+class GANTRY_DETAIL_VISIBLE unchecked_pointer : public view<T> {
  public:
-  explicit unchecked_pointer(T* pointer) : view<T>(buffer_at(pointer)) {
+  GANTRY_DETAIL_INLINE explicit unchecked_pointer(T* pointer) : view<T>(buffer_at(pointer)) {
     this->argument_.memory.kind = memory_kind::unchecked;
     if (pointer != nullptr) this->argument_.proven = too_large - 1;
   }
@@ -39,54 +39,61 @@ class unchecked_pointer : public view<T> {
 
 /// A pointer of unknown length.
 template <class T>
-class device_ptr : public detail::view<T> {
+class GANTRY_DETAIL_VISIBLE device_ptr : public detail::view<T> {
  public:
-  device_ptr() : device_ptr(nullptr) {}
-  explicit device_ptr(T* pointer) : detail::view<T>(detail::located(detail::buffer_at(pointer))) {}
+  GANTRY_DETAIL_INLINE device_ptr() : device_ptr(nullptr) {}
+  GANTRY_DETAIL_INLINE explicit device_ptr(T* pointer)
+      : detail::view<T>(detail::looked_up(detail::buffer_at(pointer))) {}
   /// Adds const or volatile, without asking the driver again.
   template <detail::usable_as<T> U>
     requires(std::is_void_v<T> == std::is_void_v<U>)
-  device_ptr(const device_ptr<U>& other) : detail::view<T>(argument_of(other)) {}
+  GANTRY_DETAIL_INLINE device_ptr(const device_ptr<U>& other)
+      : detail::view<T>(argument_of(other)) {}
 };
 
 /// A pointer and a number of elements; of bytes, if `T` is void.
 template <class T>
-class device_span : public detail::view<T> {
+class GANTRY_DETAIL_VISIBLE device_span : public detail::view<T> {
  public:
-  device_span() : device_span(nullptr, 0) {}
-  device_span(T* pointer, detail::count length)
-      : detail::view<T>(detail::located(detail::buffer_at(pointer, length.value))) {}
+  GANTRY_DETAIL_INLINE device_span() : device_span(nullptr, 0) {}
+  GANTRY_DETAIL_INLINE device_span(T* pointer, detail::count length)
+      : detail::view<T>(detail::looked_up(detail::buffer_at(pointer, length.value))) {}
   /// Adds const or volatile, without asking the driver again.
   template <detail::usable_as<T> U>
     requires(std::is_void_v<T> == std::is_void_v<U>)
-  device_span(const device_span<U>& other) : detail::view<T>(argument_of(other)) {}
+  GANTRY_DETAIL_INLINE device_span(const device_span<U>& other)
+      : detail::view<T>(argument_of(other)) {}
 
-  std::size_t size() const { return static_cast<std::size_t>(this->argument_.span.ahead); }
+  GANTRY_DETAIL_HIDDEN std::size_t size() const {
+    return static_cast<std::size_t>(this->argument_.span.ahead);
+  }
 };
 
 /// A pointer with row-major extents, and strides in elements that are dense unless given.
 template <class T, int Rank>
-class tensor_view : public detail::view<T, detail::tensor_argument, Rank> {
+class GANTRY_DETAIL_VISIBLE tensor_view : public detail::view<T, detail::tensor_argument, Rank> {
   static_assert(Rank >= 1 && Rank <= detail::max_rank, "gantry: a tensor view has 1 to 8 axes");
   using base = detail::view<T, detail::tensor_argument, Rank>;
   using axes = detail::count[std::size_t{Rank}];
 
  public:
-  tensor_view(T* pointer, const axes& extents) : base(describe(pointer, extents, nullptr)) {}
-  tensor_view(T* pointer, const axes& extents, const axes& steps)
-      : base(describe(pointer, extents, steps)) {}
+  GANTRY_DETAIL_INLINE tensor_view(T* pointer, const axes& extents)
+      : base(describe(detail::buffer_at(pointer), extents, nullptr)) {}
+  GANTRY_DETAIL_INLINE tensor_view(T* pointer, const axes& extents, const axes& steps)
+      : base(describe(detail::buffer_at(pointer), extents, steps)) {}
   /// Adds const or volatile, without asking the driver again.
   template <detail::usable_as<T> U>
     requires(std::is_void_v<T> == std::is_void_v<U>)
-  tensor_view(const tensor_view<U, Rank>& other) : base(argument_of(other)) {}
+  GANTRY_DETAIL_INLINE tensor_view(const tensor_view<U, Rank>& other) : base(argument_of(other)) {}
 
-  std::int64_t extent(int axis) const { return this->argument_.extents[axis]; }
-  std::int64_t stride(int axis) const { return this->argument_.strides[axis]; }
+  GANTRY_DETAIL_HIDDEN std::int64_t extent(int axis) const { return this->argument_.extents[axis]; }
+  GANTRY_DETAIL_HIDDEN std::int64_t stride(int axis) const { return this->argument_.strides[axis]; }
 
  private:
-  static detail::tensor_argument describe(T* pointer, const detail::count* extents,
-                                          const detail::count* steps) {
-    detail::tensor_argument made = {detail::buffer_at(pointer), {}, {}};
+  GANTRY_DETAIL_HIDDEN static detail::tensor_argument describe(const detail::buffer_argument& start,
+                                                               const detail::count* extents,
+                                                               const detail::count* steps) {
+    detail::tensor_argument made = {start, {}, {}};
     made.rank = Rank;
     for (int axis = 0; axis < Rank; ++axis) {
       made.extents[axis] = extents[axis].value;
@@ -94,14 +101,14 @@ class tensor_view : public detail::view<T, detail::tensor_argument, Rank> {
     }
     if (steps == nullptr) detail::set_dense_strides(made);
     detail::measure(made);
-    detail::locate(made);
+    detail::look_up(made);
     return made;
   }
 };
 
 /// Passes a pointer without asking the driver about it. Its declared contracts still hold.
 template <class T>
-detail::unchecked_pointer<T> unchecked(T* pointer) {
+GANTRY_DETAIL_INLINE detail::unchecked_pointer<T> unchecked(T* pointer) {
   return detail::unchecked_pointer<T>(pointer);
 }
 
@@ -109,6 +116,6 @@ detail::unchecked_pointer<T> unchecked(T* pointer) {
 /// a `device_ptr`, `device_span`, `tensor_view` or raw pointer. A container can add an overload
 /// for `T&` to give writable elements only when it is not const.
 template <class T>
-struct buffer_traits {};
+struct GANTRY_DETAIL_VISIBLE buffer_traits {};
 
 GANTRY_DETAIL_END

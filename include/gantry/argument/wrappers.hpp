@@ -8,20 +8,20 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 template <class T>
-struct narrowed {
+struct GANTRY_DETAIL_VISIBLE narrowed {
   T value;
 };
 
 /// `T` is a reference when the caller gave an lvalue of class or array type.
 template <fixed_string Name, class T>
-struct named_argument {
+struct GANTRY_DETAIL_VISIBLE named_argument {
   using named_type = T;
-  static constexpr std::string_view name() { return stored<Name>.view(); }
+  GANTRY_DETAIL_HIDDEN static constexpr std::string_view name() { return stored<Name>.view(); }
 
   T value;
 
-  /// Struct parameters are taken by plain reference, so that they can be given in braces.
-  operator const std::remove_reference_t<T>&() const { return value; }
+  /// Struct parameters are taken by const reference, so that they can be given in braces.
+  GANTRY_DETAIL_HIDDEN operator const std::remove_reference_t<T>&() const { return value; }
 };
 
 template <class T>

@@ -9,7 +9,7 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// Stands for every size from here up. Results stay within [-too_large, too_large].
-GANTRY_DETAIL_LOCAL inline constexpr std::int64_t too_large = INT64_MAX;
+inline constexpr std::int64_t too_large = INT64_MAX;
 
 constexpr std::int64_t saturated_product(std::int64_t a, std::int64_t b) {
   const std::int64_t limit = (a < 0) == (b < 0) ? too_large : -too_large;
@@ -29,7 +29,7 @@ constexpr bool is_power_of_two(std::uint64_t number) {
   return number != 0 && (number & (number - 1)) == 0;
 }
 
-/// What C++ would take as a count: an integer, a plain enumerator or an integral constant.
+/// What C++ would take as a count: an integer, an unscoped enumerator or an integral constant.
 template <class T>
 concept count_like = (std::is_integral_v<T> && !std::is_same_v<T, bool>) ||
                      (std::is_enum_v<T> && std::is_convertible_v<T, int>) ||

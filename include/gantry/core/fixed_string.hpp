@@ -9,18 +9,18 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 template <std::size_t Size>
-struct fixed_string {
+struct GANTRY_DETAIL_VISIBLE fixed_string {
   char text[Size]{};
 
-  constexpr fixed_string(const char (&literal)[Size]) {
+  GANTRY_DETAIL_HIDDEN constexpr fixed_string(const char (&literal)[Size]) {
     for (std::size_t i = 0; i < Size; ++i) text[i] = literal[i];
   }
-  constexpr std::string_view view() const { return {text, Size - 1}; }
+  GANTRY_DETAIL_HIDDEN constexpr std::string_view view() const { return {text, Size - 1}; }
 };
 
 /// A copy for views that outlive compilation: the template argument itself would be exported.
 template <fixed_string Text>
-GANTRY_DETAIL_LOCAL inline constexpr auto stored = Text;
+GANTRY_DETAIL_HIDDEN inline constexpr auto stored = Text;
 
 }  // namespace detail
 GANTRY_DETAIL_END

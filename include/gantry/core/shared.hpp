@@ -70,6 +70,12 @@ class resource : public counted {
   virtual ~resource() = default;
 };
 
+/// Frees an object whose last owner is gone. A type whose definition is private overloads this.
+template <class T>
+void discard(T* object) {
+  delete object;
+}
+
 /// A counted reference. An empty one is a constant, and costs nothing to make or destroy. A move
 /// copies, so that no launcher, module, library or model is ever left empty.
 template <class T>
@@ -97,7 +103,7 @@ class shared {
 
  private:
   GANTRY_DETAIL_COLD static void drop(T* object) {
-    if (object->release()) delete object;
+    if (object->release()) discard(object);
   }
 
   T* object_ = nullptr;

@@ -12,7 +12,7 @@
 GANTRY_DETAIL_BEGIN
 
 /// What went wrong. Values never change; later releases may add more.
-enum class errc {
+enum class GANTRY_DETAIL_VISIBLE errc {
   ok = 0,
   invalid_grid = 1,           ///< negative, or past an axis's limit
   invalid_block = 2,          ///< empty, or more threads than the kernel can have
@@ -75,33 +75,41 @@ struct status_access;
 }  // namespace detail
 
 /// What every `try_` call returns. Success allocates nothing, and copies never throw.
-class [[nodiscard]] status {
+class [[nodiscard]] GANTRY_DETAIL_VISIBLE status {
  public:
   /// Success.
-  status() = default;
-  explicit status(const detail::failure* failure) : failure_(failure) {}
-  status(const status&) = default;
-  status(status&& other) noexcept { failure_.swap(other.failure_); }
-  ~status() = default;
+  GANTRY_DETAIL_HIDDEN status() = default;
+  GANTRY_DETAIL_HIDDEN explicit status(const detail::failure* failure) : failure_(failure) {}
+  GANTRY_DETAIL_HIDDEN status(const status&) = default;
+  GANTRY_DETAIL_HIDDEN status(status&& other) noexcept { failure_.swap(other.failure_); }
+  GANTRY_DETAIL_HIDDEN ~status() = default;
   /// Returns nothing, because nvcc would take an unused `status&` for an ignored outcome.
   // NOLINTNEXTLINE(misc-unconventional-assign-operator)
-  void operator=(status other) noexcept { failure_.swap(other.failure_); }
+  GANTRY_DETAIL_HIDDEN void operator=(status other) noexcept { failure_.swap(other.failure_); }
 
-  bool ok() const { return !failure_; }
-  errc code() const { return ok() ? errc::ok : failure_->code; }
+  GANTRY_DETAIL_HIDDEN bool ok() const { return !failure_; }
+  GANTRY_DETAIL_HIDDEN errc code() const { return ok() ? errc::ok : failure_->code; }
   /// CUDA's own code, or `cudaSuccess` when gantry itself refused the call.
-  cudaError_t cuda_code() const { return ok() ? cudaSuccess : failure_->cuda_code; }
+  GANTRY_DETAIL_HIDDEN cudaError_t cuda_code() const {
+    return ok() ? cudaSuccess : failure_->cuda_code;
+  }
   /// One sentence for a person; empty on success.
-  std::string message() const { return ok() ? std::string() : failure_->message; }
+  GANTRY_DETAIL_HIDDEN std::string message() const {
+    return ok() ? std::string() : failure_->message;
+  }
   /// The kernel's name.
-  std::string kernel() const { return ok() ? std::string() : failure_->kernel; }
+  GANTRY_DETAIL_HIDDEN std::string kernel() const {
+    return ok() ? std::string() : failure_->kernel;
+  }
   /// The refused argument's position, from 1 after the config; 0 if no argument is at fault.
-  int argument() const { return ok() ? 0 : failure_->argument; }
+  GANTRY_DETAIL_HIDDEN int argument() const { return ok() ? 0 : failure_->argument; }
   /// That parameter's name in the descriptor, if there is one.
-  std::string parameter() const { return ok() ? std::string() : failure_->parameter; }
+  GANTRY_DETAIL_HIDDEN std::string parameter() const {
+    return ok() ? std::string() : failure_->parameter;
+  }
   /// The caller's file and line.
-  std::string file() const { return ok() ? std::string() : failure_->file; }
-  unsigned line() const { return ok() ? 0 : failure_->line; }
+  GANTRY_DETAIL_HIDDEN std::string file() const { return ok() ? std::string() : failure_->file; }
+  GANTRY_DETAIL_HIDDEN unsigned line() const { return ok() ? 0 : failure_->line; }
 
  private:
   friend struct detail::status_access;

@@ -2,13 +2,14 @@
 // trap, which would destroy the context.
 #pragma once
 
+#include <gantry/impl/dispatch/placement.hpp>
 #include <gantry/launcher/linked.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// The launch bound of a probe kernel where sm_90a's instructions are compiled in.
-GANTRY_DETAIL_LOCAL inline constexpr int sm90a_probe_threads = 64;
+inline constexpr int sm90a_probe_threads = 64;
 
 struct gemm_kernel : linked_kernel {
   /// What its instructions need: 80 for sm_80.
@@ -18,15 +19,13 @@ struct gemm_kernel : linked_kernel {
   const void* (*sm90a_probe)();
 };
 
-GANTRY_DETAIL_LOCAL inline cuda_result attribute_of(CUkernel handle, CUfunction_attribute attribute,
-                                                    int& value) {
+inline cuda_result attribute_of(CUkernel handle, CUfunction_attribute attribute, int& value) {
   CUfunction function = nullptr;
   const cuda_result outcome = driver().kernel_function(&function, handle);
   return outcome.failed() ? outcome : driver().function_attribute(&value, attribute, function);
 }
 
-GANTRY_DETAIL_LOCAL inline status check_sm90a(const gemm_kernel& code, const call& made,
-                                              const device_facts& device) {
+inline status check_sm90a(const gemm_kernel& code, const call& made, const device_facts& device) {
   CUkernel probe = nullptr;
   int threads = 0;
   cuda_result outcome = quietly(driver().find_kernel, &probe, code.sm90a_probe());
@@ -40,8 +39,8 @@ GANTRY_DETAIL_LOCAL inline status check_sm90a(const gemm_kernel& code, const cal
                  "file with -gencode arch=compute_90a,code=sm_90a in place of sm_90"});
 }
 
-GANTRY_DETAIL_LOCAL inline status locate_gemm(const kernel& self, const call& made,
-                                              const device_facts& device, CUkernel& handle) {
+inline status find_gemm(const kernel& self, const call& made, const device_facts& device,
+                        CUkernel& handle) {
   const auto& code = static_cast<const gemm_kernel&>(self);
   const int least = code.least_architecture;
   const bool exact = code.sm90a_probe() != nullptr;
@@ -50,7 +49,7 @@ GANTRY_DETAIL_LOCAL inline status locate_gemm(const kernel& self, const call& ma
                   {"needs an sm_", least, exact ? " GPU" : " GPU or newer", ", but device ",
                    device.ordinal, " is sm_", device.architecture()});
   }
-  if (status outcome = locate_linked(self, made, device, handle); !outcome.ok()) return outcome;
+  if (status outcome = find_linked(self, made, device, handle); !outcome.ok()) return outcome;
   if (exact) return check_sm90a(code, made, device);
 
   int built = 0;

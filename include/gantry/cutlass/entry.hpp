@@ -34,9 +34,9 @@ static const void* sm90a_probe_of() {
 template <class Gemm>
 static const void* gemm_entry(const linked_kernel&) {
   using kernel_type = typename Gemm::GemmKernel;
-  if constexpr (plain_gemm_3x<Gemm>) {
+  if constexpr (readable_gemm_3x<Gemm>) {
     return reinterpret_cast<const void*>(cutlass::device_kernel<kernel_type>);
-  } else if constexpr (!plain_kernel_2x<kernel_type>) {
+  } else if constexpr (!readable_kernel_2x<kernel_type>) {
     return nullptr;
   } else if constexpr (family_of<kernel_type> == kernel_2x::basic) {
     return reinterpret_cast<const void*>(cutlass::Kernel<kernel_type>);
@@ -47,7 +47,7 @@ static const void* gemm_entry(const linked_kernel&) {
 
 /// Without its template arguments, which run to thousands of characters.
 template <class Gemm>
-GANTRY_DETAIL_LOCAL std::string gemm_name(const callee&) {
+std::string gemm_name(const callee&) {
   const std::string_view name = spelled(spell_type<Gemm>);
   return std::string(name.substr(0, name.find('<')));
 }
@@ -56,10 +56,12 @@ template <class Gemm>
 using gemm_prototype = void(untyped_bytes<sizeof(typename interface_of<Gemm>::params)>);
 
 template <class Gemm>
-static constinit gemm_kernel gemm_kernel_of = {
-    {{{gemm_name<Gemm>}, locate_gemm, &description_of<gemm_prototype<Gemm>>}, gemm_entry<Gemm>},
-    interface_of<Gemm>::least_architecture,
-    sm90a_probe_of<Gemm>};
+static constinit gemm_kernel gemm_kernel_of = {{{{gemm_name<Gemm>, nullptr, &gemm_launching},
+                                                 find_gemm,
+                                                 &description_of<gemm_prototype<Gemm>>},
+                                                gemm_entry<Gemm>},
+                                               interface_of<Gemm>::least_architecture,
+                                               sm90a_probe_of<Gemm>};
 
 }  // namespace detail
 GANTRY_DETAIL_END

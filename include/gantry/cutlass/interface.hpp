@@ -12,7 +12,7 @@ template <class Gemm>
 struct unreadable_interface {
   static_assert(!std::is_same_v<Gemm, Gemm>,
                 "gantry: the operands of this GEMM cannot be checked; it must be a device::Gemm, "
-                "GemmUniversal or GemmUniversalAdapter of plain matrices, up to sm_90. Otherwise "
+                "GemmUniversal or GemmUniversalAdapter of strided matrices, up to sm_90. Otherwise "
                 "build its Params and pass them to gantry::launch");
 
   using arguments = typename Gemm::Arguments;  ///< as the kernel takes them
@@ -38,9 +38,9 @@ struct unreadable_interface {
 
 template <class Gemm>
 consteval auto choose_interface() {
-  if constexpr (plain_gemm_3x<Gemm>) {
+  if constexpr (readable_gemm_3x<Gemm>) {
     return std::type_identity<adapter_interface<Gemm>>{};
-  } else if constexpr (!requires { requires plain_kernel_2x<typename Gemm::GemmKernel>; }) {
+  } else if constexpr (!requires { requires readable_kernel_2x<typename Gemm::GemmKernel>; }) {
     return std::type_identity<unreadable_interface<Gemm>>{};
   } else if constexpr (family_of<typename Gemm::GemmKernel> == kernel_2x::basic) {
     return std::type_identity<basic_interface<Gemm>>{};

@@ -102,8 +102,7 @@ struct basic_interface : interface_2x<Gemm> {
     return {axes_of(swizzle.get_grid_shape(tiles)), semaphores * sizeof(int), alignof(int)};
   }
 
-  GANTRY_DETAIL_LOCAL static bool reset(const arguments&, params&, const gemm_plan& plan,
-                                        cudaStream_t stream) {
+  static bool reset(const arguments&, params&, const gemm_plan& plan, cudaStream_t stream) {
     return plan.workspace_size() == 0 ||
            cudaMemsetAsync(plan.workspace(), 0, plan.workspace_size(), stream) == cudaSuccess;
   }
@@ -158,15 +157,14 @@ struct universal_interface : interface_2x<Gemm> {
   /// Stream-K's grid and workspace depend on the device. For a recorder the grid is that of one
   /// multiprocessor, and the workspace is not checked.
   static gemm_needs build(arguments& given, const gemm_device& device, void*, params& made) {
-    made = params(given, device.placed != nullptr ? device.placed->device.multiprocessors : 1,
+    made = params(given, device.facts != nullptr ? device.facts->multiprocessors : 1,
                   device.blocks_per_multiprocessor);
-    const bool needed = given.mode == mode::kGemm && (device.placed != nullptr || !is_stream_k);
+    const bool needed = given.mode == mode::kGemm && (device.facts != nullptr || !is_stream_k);
     return {axes_of(made.get_grid_dims()), needed ? made.get_workspace_size() : 0,
             is_stream_k ? 16 : alignof(int)};
   }
 
-  GANTRY_DETAIL_LOCAL static bool reset(const arguments&, params& made, const gemm_plan& plan,
-                                        cudaStream_t stream) {
+  static bool reset(const arguments&, params& made, const gemm_plan& plan, cudaStream_t stream) {
     return plan.workspace_size() == 0 ||
            made.init_workspace(plan.workspace(), stream) == cutlass::Status::kSuccess;
   }

@@ -29,7 +29,7 @@ concept has_side_inputs = requires { &Mainloop::ptr_S; } || requires { &Mainloop
                           requires { &Mainloop::ptr_E; };
 
 template <class Gemm>
-concept plain_gemm_3x = requires(typename Gemm::Arguments given) {
+concept readable_gemm_3x = requires(typename Gemm::Arguments given) {
   requires three_integers<decltype(given.problem_shape)>;
   requires strided_matrix<decltype(given.mainloop.ptr_A), decltype(given.mainloop.dA)>;
   requires strided_matrix<decltype(given.mainloop.ptr_B), decltype(given.mainloop.dB)>;
@@ -122,18 +122,18 @@ struct adapter_interface {
   /// Tensor maps need a driver, so a recorder gets no `Params`, and a grid of one cluster.
   static gemm_needs build(arguments& given, const gemm_device& device, void* workspace,
                           params& made) {
-    if (device.placed == nullptr) {
+    if (device.facts == nullptr) {
       return {shape().grid, given.hw_info.sm_count > 0 ? Gemm::get_workspace_size(given) : 0};
     }
-    given.hw_info.device_id = device.placed->device.ordinal;
-    if (given.hw_info.sm_count <= 0) given.hw_info.sm_count = device.placed->device.multiprocessors;
+    given.hw_info.device_id = device.facts->ordinal;
+    if (given.hw_info.sm_count <= 0) given.hw_info.sm_count = device.facts->multiprocessors;
     made = kernel_type::to_underlying_arguments(given, workspace);
     return {axes_of(kernel_type::get_grid_shape(made)), Gemm::get_workspace_size(given)};
   }
 
   /// Stream-K leaves its barriers set, so a second run without this would hang.
-  GANTRY_DETAIL_LOCAL static bool reset(const arguments& given, const params&,
-                                        const gemm_plan& plan, cudaStream_t stream) {
+  static bool reset(const arguments& given, const params&, const gemm_plan& plan,
+                    cudaStream_t stream) {
     return kernel_type::initialize_workspace(given, plan.workspace(), stream) ==
            cutlass::Status::kSuccess;
   }

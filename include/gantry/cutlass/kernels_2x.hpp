@@ -1,4 +1,4 @@
-// Recognises the CUTLASS 2.x kernels whose operands are plain matrices, and reads those operands.
+// Recognises the CUTLASS 2.x kernels whose operands are strided matrices, and reads those operands.
 #pragma once
 
 #include <cutlass/cutlass.h>
@@ -50,7 +50,7 @@ consteval kernel_2x find_family() {
 }
 
 template <class Kernel>
-GANTRY_DETAIL_LOCAL inline constexpr kernel_2x family_of = find_family<Kernel>();
+inline constexpr kernel_2x family_of = find_family<Kernel>();
 
 template <class Layout>
 concept matrix_layout = std::is_same_v<Layout, cutlass::layout::RowMajor> ||
@@ -58,23 +58,20 @@ concept matrix_layout = std::is_same_v<Layout, cutlass::layout::RowMajor> ||
 
 /// Whether an iterator has its default last arguments: no gather, scatter or permutation.
 template <class Iterator>
-GANTRY_DETAIL_LOCAL inline constexpr bool walks_matrix = false;
+inline constexpr bool walks_matrix = false;
 template <class Shape, class T, class Layout, int Rank, class Map, class Access>
-GANTRY_DETAIL_LOCAL inline constexpr bool
-    walks_matrix<cutlass::transform::threadblock::PredicatedTileAccessIterator<Shape, T, Layout,
-                                                                               Rank, Map, Access>> =
-        matrix_layout<Layout>;
+inline constexpr bool walks_matrix<cutlass::transform::threadblock::PredicatedTileAccessIterator<
+    Shape, T, Layout, Rank, Map, Access>> = matrix_layout<Layout>;
 template <class Shape, class T, class Layout, int Rank, class Map, int Access>
-GANTRY_DETAIL_LOCAL inline constexpr bool walks_matrix<
+inline constexpr bool walks_matrix<
     cutlass::transform::threadblock::PredicatedTileIterator<Shape, T, Layout, Rank, Map, Access>> =
     matrix_layout<Layout>;
 template <class Map, class T, bool CudaStore>
-GANTRY_DETAIL_LOCAL inline constexpr bool
-    walks_matrix<cutlass::epilogue::threadblock::PredicatedTileIterator<
-        Map, T, false, cutlass::layout::NoPermute, CudaStore>> = true;
+inline constexpr bool walks_matrix<cutlass::epilogue::threadblock::PredicatedTileIterator<
+    Map, T, false, cutlass::layout::NoPermute, CudaStore>> = true;
 
 template <class Kernel>
-concept plain_kernel_2x =
+concept readable_kernel_2x =
     family_of<Kernel> != kernel_2x::other && walks_matrix<typename Kernel::Mma::IteratorA> &&
     walks_matrix<typename Kernel::Mma::IteratorB> &&
     walks_matrix<typename Kernel::Epilogue::OutputTileIterator>;

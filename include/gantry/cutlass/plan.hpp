@@ -1,8 +1,11 @@
-// All of a prepared GEMM but its `Params`, and its way through the checks to the driver.
+// All of a prepared GEMM but its `Params`, and the steps that it adds to a launch.
 #pragma once
 
 #include <gantry/cutlass/architecture.hpp>
 #include <gantry/cutlass/problem.hpp>
+#include <gantry/impl/dispatch/kernel.hpp>
+#include <gantry/impl/dispatch/sinks.hpp>
+#include <gantry/impl/dispatch/steps.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -29,10 +32,12 @@ struct gemm_plan {
 /// A plan as the call that every check takes. It points into itself, so it stays where it is made.
 class gemm_call : public kernel_call {
  public:
-  GANTRY_DETAIL_LOCAL gemm_call(const gemm_plan& plan, const void* params,
-                                std::source_location caller)
-      : kernel_call{
-            {*plan.code, description_of<gemm_signature>, checked_, caller}, plan.config, &params_},
+  gemm_call(const gemm_plan& planned, const void* params, std::source_location caller)
+      : kernel_call{{*planned.code, description_of<gemm_signature>, checked_, caller,
+                     planned.settled ? planned.device : unusual},
+                    planned.config,
+                    &params_},
+        plan(planned),
         params_(const_cast<void*>(params)) {
     void** next = checked_;
     for (const buffer_argument& one : plan.buffers) *next++ = const_cast<buffer_argument*>(&one);
@@ -41,14 +46,20 @@ class gemm_call : public kernel_call {
   gemm_call(const gemm_call&) = delete;
   gemm_call& operator=(const gemm_call&) = delete;
 
+  /// Readies the workspace before a launch, through the caller's CUDA runtime.
+  bool (*reset)(const gemm_call& self, cudaStream_t handle) = nullptr;
+  const void* prepared = nullptr;  ///< for `reset`
+
+  const gemm_plan& plan;
+
  private:
   void* checked_[gemm_buffer_count + gemm_plan::number_count];
   void* params_;
 };
 
-/// What `Params` is built for. A recorder has no `placed` kernel.
+/// What `Params` is built for.
 struct gemm_device {
-  const placement* placed = nullptr;
+  const device_facts* facts = nullptr;  ///< null for a recorder
   int blocks_per_multiprocessor = 1;
 };
 
@@ -78,9 +89,9 @@ inline status take_operands(gemm_plan& plan, const call& made, const gemm_proble
   return {};
 }
 
-/// Fills in the grid and the workspace, and checks them. `place` is null for a recorder.
+/// Fills in the grid and the workspace, and checks them.
 inline status take_needs(gemm_plan& plan, const kernel_call& made, const gemm_needs& needs,
-                         const site* place) {
+                         destination& at) {
   plan.config.grid = needs.grid;
   plan.set(gemm_plan::workspace_bytes, count(needs.workspace_bytes).value);
   if (status outcome = check_config(made); !outcome.ok()) return outcome;
@@ -93,35 +104,38 @@ inline status take_needs(gemm_plan& plan, const kernel_call& made, const gemm_ne
   if (needs.workspace_bytes != 0 && address % needs.workspace_alignment != 0) {
     return refuse_misaligned(made, gemm_workspace, address, needs.workspace_alignment);
   }
-  return check_arguments(made, place);
+  return check_arguments(made, at);
 }
 
 /// Calls `gemm_needs build(const gemm_device&)` in the stream's context, once the operands are
 /// known to be sound. As for a view, the driver is asked about each pointer only this once.
 template <class Build>
-GANTRY_DETAIL_LOCAL status complete_plan(gemm_plan& plan, const kernel_call& made, stream on,
-                                         bool needs_occupancy, const Build& build) {
-  if (stream_access::sink(on) != nullptr) return take_needs(plan, made, build({}), nullptr);
+status complete_plan(gemm_plan& plan, const kernel_call& made, stream on, bool needs_occupancy,
+                     const Build& build) {
+  destination at(stream_access::handle(on));
+  if (const cuda_result entered = enter(on, at); entered.failed()) {
+    return cuda_failure(made, entered);
+  }
+  if (at.is_recorded) return take_needs(plan, made, build({}), at);
 
   plan.settled = true;
   for (buffer_argument& buffer : plan.buffers) {
     if (buffer.address == 0 || buffer.span.ahead == 0) continue;
-    if (buffer.memory.kind == memory_kind::unknown) locate(buffer);
+    if (buffer.memory.kind == memory_kind::unknown) look_up(buffer);
     if (buffer.memory.kind == memory_kind::unknown) plan.settled = false;
   }
-  admitted_launch ready(driver());
-  CUstream handle = stream_access::handle(on);
-  if (status outcome = admit(made, handle, ready); !outcome.ok()) return outcome;
-  gemm_device device = {ready.placed};
+  status outcome = reach_device(made, at);
+  if (outcome.ok()) outcome = check_arguments(made, at);
+  if (!outcome.ok()) return outcome;
+  gemm_device device = {at.device};
   if (needs_occupancy) {
-    const cuda_result outcome = ready.cuda.resident_blocks(
-        &device.blocks_per_multiprocessor, ready.placed->function,
-        static_cast<int>(ready.config.blockDimX), ready.config.sharedMemBytes);
-    if (outcome.failed()) return cuda_failure(made, outcome);
+    const cuda_result asked =
+        at.cuda.resident_blocks(&device.blocks_per_multiprocessor, at.placed->function,
+                                static_cast<int>(at.config.blockDimX), at.config.sharedMemBytes);
+    if (asked.failed()) return cuda_failure(made, asked);
   }
-  plan.device = ready.placed->device.ordinal;
-  const site place = {ready.cuda, ready.placed->device, handle};
-  return take_needs(plan, made, build(device), &place);
+  plan.device = at.device->ordinal;
+  return take_needs(plan, made, build(device), at);
 }
 
 GANTRY_DETAIL_COLD inline status refuse_other_device(const call& made, int planned, int actual) {
@@ -130,35 +144,31 @@ GANTRY_DETAIL_COLD inline status refuse_other_device(const call& made, int plann
                  ", but the stream is on device ", actual, "; prepare it again"});
 }
 
-/// Like `submit`, with `bool reset(cudaStream_t)` between the last check and the launch, so that a
-/// refused GEMM enqueues nothing. It clears the workspace through the caller's CUDA runtime.
-template <class Reset>
-GANTRY_DETAIL_LOCAL status submit_gemm(const gemm_plan& plan, const kernel_call& made, stream on,
-                                       const Reset& reset) {
-  if (is_empty(plan.config.grid) || stream_access::sink(on) != nullptr) return submit(made, on);
+class gemm_steps final : public added_steps {
+  static const gemm_call& gemm_of(const call& made) { return static_cast<const gemm_call&>(made); }
 
-  const kernel_call bare = {
-      {made.target, description_of<void()>, nullptr, made.where}, made.config, made.parameters};
-  const kernel_call& checked = plan.settled ? bare : made;
-  // A replay can hold the launch back only if there is no workspace to clear before it.
-  if (plan.workspace_size() != 0) on = stream_access::direct(on);
-  admitted_launch ready(driver());
-  if (status outcome = admit(checked, stream_access::handle(on), ready); !outcome.ok()) {
-    return outcome;
+  status check_first(const call& made, destination& at) const override {
+    const int planned = gemm_of(made).plan.device;
+    if (at.is_recorded || at.device->ordinal == planned) return {};
+    return refuse_other_device(made, planned, at.device->ordinal);
   }
-  const int device = ready.placed->device.ordinal;
-  if (device != plan.device) return refuse_other_device(made, plan.device, device);
-  if (stream_access::any_sink(on) != nullptr) return submit(checked, on);
 
-  const auto plainly = [&] {
+  bool enqueues_more(const call& made) const override {
+    return gemm_of(made).plan.workspace_size() != 0;
+  }
+
+  status enqueue(const call& made, const destination& at,
+                 const enqueue_step& launch) const override {
     // CUTLASS's code may come from a file in which a null stream means the per-thread one.
-    if (reset(on.native() != nullptr ? on.native() : cudaStreamLegacy)) return enqueue(made, ready);
-    const cudaError_t cause = ready.cuda.take_error().code;
+    cudaStream_t handle = at.stream != nullptr ? at.stream : cudaStreamLegacy;
+    if (gemm_of(made).reset(gemm_of(made), handle)) return launch();
+    const cudaError_t cause = at.cuda.take_error().code;
     return cuda_failure(
         made, {cause != cudaSuccess ? cause : cudaErrorUnknown, "clearing the workspace"});
-  };
-  return debugging() ? watch(to_watch(made, ready), enqueuer(&plainly)) : plainly();
-}
+  }
+};
+
+inline constexpr gemm_steps gemm_launching = {};
 
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -16,29 +16,39 @@ struct gemm_access;
 /// A GEMM whose `Params` is built. It may be copied, and launched from any thread on any stream of
 /// the device it was prepared for. It owns no memory, and like a view it cannot see a later free.
 template <class Gemm>
-class prepared_gemm {
+class GANTRY_DETAIL_VISIBLE prepared_gemm {
   using api = detail::interface_of<Gemm>;
 
  public:
   /// Clears the workspace if the problem has one, and launches. Throws `gantry::error`.
-  GANTRY_DETAIL_LOCAL void operator()(
+  GANTRY_DETAIL_THROWS void operator()(
       stream on, std::source_location where = std::source_location::current()) const {
     detail::require(try_call(on, where));
   }
 
-  GANTRY_DETAIL_LOCAL status
+  GANTRY_DETAIL_HIDDEN status
   try_call(stream on, std::source_location where = std::source_location::current()) const {
     typename api::launched_params params = params_;
-    const detail::gemm_call made(plan_, &params, where);
-    return detail::submit_gemm(plan_, made, on, [&](cudaStream_t native) {
-      return api::reset(arguments_, params, plan_, native);
-    });
+    detail::gemm_call made(plan_, &params, where);
+    made.reset = reset;
+    made.prepared = this;
+    return detail::submit(made, on);
   }
+
+  GANTRY_DETAIL_COPYABLE(prepared_gemm);
 
  private:
   friend struct detail::gemm_access;
 
-  explicit prepared_gemm(const typename Gemm::Arguments& given) : arguments_(api::convert(given)) {}
+  GANTRY_DETAIL_HIDDEN explicit prepared_gemm(const typename Gemm::Arguments& given)
+      : arguments_(api::convert(given)) {}
+
+  GANTRY_DETAIL_HIDDEN static bool reset(const detail::gemm_call& made, cudaStream_t handle) {
+    const auto& self = *static_cast<const prepared_gemm*>(made.prepared);
+    auto& params =
+        *static_cast<std::remove_reference_t<typename api::launched_params>*>(made.parameters[0]);
+    return api::reset(self.arguments_, params, self.plan_, handle);
+  }
 
   typename api::params params_ = {};
   typename api::arguments arguments_;
@@ -49,9 +59,10 @@ namespace detail {
 
 struct gemm_access {
   template <class Gemm>
-  GANTRY_DETAIL_LOCAL static result<prepared_gemm<Gemm>> prepare(
-      const gemm_kernel& code, stream on, const typename Gemm::Arguments& given,
-      const workspace_slot& workspace, std::source_location where) {
+  static result<prepared_gemm<Gemm>> prepare(const gemm_kernel& code, stream on,
+                                             const typename Gemm::Arguments& given,
+                                             const workspace_slot& workspace,
+                                             std::source_location where) {
     using api = interface_of<Gemm>;
     prepared_gemm<Gemm> gemm(given);
     gemm_plan& plan = gemm.plan_;

@@ -1,8 +1,8 @@
-// A GEMM's operands as plain data, whichever CUTLASS interface gave them, and the checks of their
+// A GEMM's operands in one form, whichever CUTLASS interface gave them, and the checks of their
 // layout. Where their memory lies is left to the checks that every launch has.
 #pragma once
 
-#include <gantry/launcher/call.hpp>
+#include <gantry/impl/check/refusal.hpp>
 #include <gantry/signature/describe.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -28,7 +28,7 @@ enum gemm_buffer {
   gemm_beta,
   gemm_bias
 };
-GANTRY_DETAIL_LOCAL inline constexpr int gemm_buffer_count = gemm_bias + 1;
+inline constexpr int gemm_buffer_count = gemm_bias + 1;
 
 enum class operand_use {
   unused,

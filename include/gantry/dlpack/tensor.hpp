@@ -4,7 +4,7 @@
 
 #include <gantry/argument/buffer.hpp>
 #include <gantry/dlpack/dtype.hpp>
-#include <gantry/launcher/check_extent.hpp>
+#include <gantry/impl/check/extent.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail::dl {
@@ -56,15 +56,13 @@ inline status fold_last_axis(tensor_argument& tensor, const subject& about) {
 }
 
 /// PyTorch gives the CPU as the device of pinned memory, which only the driver can tell.
-GANTRY_DETAIL_LOCAL inline bool is_pinned(const buffer_argument& buffer) {
-  return located(buffer).memory.kind != memory_kind::unknown;
+inline bool is_pinned(const buffer_argument& buffer) {
+  return looked_up(buffer).memory.kind != memory_kind::unknown;
 }
 
-/// Copies what it needs, so `given` may change afterwards. The caller then locates `out`.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given,
-                                                                  const element_format& format,
-                                                                  const subject& about,
-                                                                  tensor_argument& out) {
+/// Copies what it needs, so `given` may change afterwards. The caller then looks up `out`.
+GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given, const element_format& format,
+                                              const subject& about, tensor_argument& out) {
   const int rank = given.ndim;
   if (rank < 0 || rank > max_rank || (rank > 0 && given.shape == nullptr)) [[unlikely]] {
     return fail(errc::shape_mismatch, about,

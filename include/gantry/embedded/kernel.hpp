@@ -8,26 +8,26 @@
 // clang-format on
 
 /// Marks a generated header's data, which each shared library must keep to itself.
-#define GANTRY_EMBEDDED GANTRY_DETAIL_LOCAL
+#define GANTRY_EMBEDDED GANTRY_DETAIL_HIDDEN
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// Made at first use and never destroyed, so that static constructors and destructors may launch.
 template <class Code>
-GANTRY_DETAIL_LOCAL const result<kernel_module>& embedded_module() {
+const result<kernel_module>& embedded_module() {
   static const auto* const kept = new result<kernel_module>(kernel_module::try_load(
       Code::bytes, sizeof Code::bytes - 1, Code::label, std::source_location()));
   return *kept;
 }
 
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline result<shared<bound_kernel>> bind_embedded(
+GANTRY_DETAIL_COLD inline result<binding<kernel>> bind_embedded(
     const result<kernel_module>& module, std::string_view symbol,
     const signature_description& signature) {
   if (!module.ok()) return status(module);
-  shared<bound_kernel> bound(new bound_kernel);
-  status outcome = bind_kernel(module_access::code(module.value()), symbol, signature,
-                               evidence_level::sizes, {}, *bound);
+  binding<kernel> bound;
+  status outcome = bind_kernel(module.detail_value().detail_code(), symbol, signature,
+                               evidence_level::sizes, {}, bound);
   if (!outcome.ok()) return outcome;
   return bound;
 }
@@ -43,41 +43,42 @@ constexpr bool supports_format(int format) { return format == 1; }
 /// any thread. It is an empty constant; the first call binds it.
 /// In format 1, `Code` has a `label`, the `symbols` of its kernels, and `bytes` that end in a NUL.
 template <class Signature, evidence_level Evidence, class Code, int Index>
-class kernel
+class GANTRY_DETAIL_VISIBLE kernel
     : public detail::call_operators<kernel<Signature, Evidence, Code, Index>, status,
                                     detail::list<config>, detail::parameters_of<Signature>> {
  public:
   /// How much of the kernel's parameters the descriptor holds a call to.
-  constexpr evidence_level evidence() const { return Evidence; }
+  GANTRY_DETAIL_HIDDEN constexpr evidence_level evidence() const { return Evidence; }
 
   /// An ordinary launcher of the same code, bound to a signature that says more.
   template <class Other = Signature>
-  GANTRY_DETAIL_LOCAL launcher<Other> as(
+  GANTRY_DETAIL_THROWS GANTRY_DETAIL_INLINE launcher<Other> as(
       std::source_location where = std::source_location::current()) const {
     return try_as<Other>(where).value();
   }
   template <class Other = Signature>
-  GANTRY_DETAIL_LOCAL result<launcher<Other>> try_as(
+  GANTRY_DETAIL_INLINE result<launcher<Other>> try_as(
       std::source_location where = std::source_location::current()) const {
     const result<kernel_module>& module = detail::embedded_module<Code>();
     if (!module.ok()) return detail::restated(module, where);
-    return gantry::try_bind<Other>(module.value(), Code::symbols[Index], evidence_level::sizes,
-                                   where);
+    return gantry::try_bind<Other>(module.detail_value(), Code::symbols[Index],
+                                   evidence_level::sizes, where);
   }
 
  private:
   friend class kernel::call_operators;
 
-  GANTRY_DETAIL_LOCAL status run(stream on, const config& shape, void** arguments,
-                                 std::source_location where) const {
+  GANTRY_DETAIL_HIDDEN status run(stream on, const config& shape, void** arguments,
+                                  std::source_location where) const {
     static_assert(detail::is_kernel_signature<Signature>());
     const detail::signature_description& signature = detail::description_of<Signature>;
     static const auto* const kept = new auto(
         detail::bind_embedded(detail::embedded_module<Code>(), Code::symbols[Index], signature));
     if (!kept->ok()) return detail::restated(*kept, where);
-    const detail::bound_kernel& bound = *kept->value();
-    const detail::call made = detail::make_call<Signature>(bound, arguments, where);
-    return detail::submit({made, data_of(shape), arguments, &bound}, on);
+    const detail::binding<detail::kernel>& bound = kept->detail_value();
+    const detail::call made = detail::make_call<Signature>(*bound.code, arguments, where);
+    return detail::submit(detail::kernel_call{made, data_of(shape), arguments, bound.owner.get()},
+                          on);
   }
 };
 

@@ -7,7 +7,7 @@ GANTRY_DETAIL_BEGIN
 namespace embedded {
 
 /// What is known of an untyped parameter besides its size.
-enum class kind : std::uint8_t {
+enum class GANTRY_DETAIL_VISIBLE kind : std::uint8_t {
   any,
   integer,  ///< not floating: an integer, a bool, an enum or a pointer
   pointer,
@@ -17,7 +17,7 @@ enum class kind : std::uint8_t {
 
 namespace detail {
 
-using any_buffer = plain<const volatile void*>;
+using any_buffer = unnamed<const volatile void*>;
 
 template <class Given>
 concept buffer_like = passes_for<Given, any_buffer>;
@@ -97,12 +97,13 @@ namespace embedded {
 /// A device buffer of `T` that the kernel may read or write. Since nothing shows which, it takes
 /// const buffers too, and null.
 template <detail::fixed_string Name, class T, class... Contracts>
-struct buffer : detail::parameter<detail::role::pointer, Name, const T*, Contracts...> {};
+struct GANTRY_DETAIL_VISIBLE buffer
+    : detail::parameter<detail::role::pointer, Name, const T*, Contracts...> {};
 
 /// A parameter of unknown type. It takes any value of exactly `Size` bytes that suits `Kind`, and
 /// converts nothing. A pointer or a view is checked as a buffer.
 template <detail::fixed_string Name, std::uint32_t Size, kind Kind = kind::any>
-struct untyped : detail::untyped_base<Name, Size> {
+struct GANTRY_DETAIL_VISIBLE untyped : detail::untyped_base<Name, Size> {
   using detail_slot = std::conditional_t<Size == sizeof(void*), detail::word_slot<untyped>,
                                          detail::untyped_slot<untyped>>;
   template <class Given>

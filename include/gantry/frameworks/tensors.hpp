@@ -26,7 +26,7 @@ struct dense_form;
 template <class T>
 struct dense_form<device_span<T>> {
   static constexpr int rank = -1;
-  GANTRY_DETAIL_LOCAL static device_span<T> make(void* data, extent_list extents) {
+  static device_span<T> make(void* data, extent_list extents) {
     return {static_cast<T*>(data), element_count(extents)};
   }
 };
@@ -34,7 +34,7 @@ struct dense_form<device_span<T>> {
 template <class T, int Rank>
 struct dense_form<tensor_view<T, Rank>> {
   static constexpr int rank = Rank;
-  GANTRY_DETAIL_LOCAL static tensor_view<T, Rank> make(void* data, extent_list extents) {
+  static tensor_view<T, Rank> make(void* data, extent_list extents) {
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
       return tensor_view<T, Rank>(static_cast<T*>(data), {extents[Axis]...});
     }(std::make_index_sequence<std::size_t{Rank}>());

@@ -4,8 +4,8 @@
 
 #include <gantry/argument/refusal.hpp>
 #include <gantry/argument/slot.hpp>
+#include <gantry/core/stream.hpp>
 #include <gantry/launcher/config.hpp>
-#include <gantry/launcher/stream.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -14,19 +14,18 @@ template <class T>
 concept stream_like = std::is_convertible_v<T, stream>;
 
 template <class Config, class... Given>
-GANTRY_DETAIL_LOCAL inline constexpr bool starts_with = false;
+inline constexpr bool starts_with = false;
 template <class Config, class First, class... Rest>
-GANTRY_DETAIL_LOCAL inline constexpr bool starts_with<list<Config>, First, Rest...> =
+inline constexpr bool starts_with<list<Config>, First, Rest...> =
     std::is_convertible_v<First, Config>;
 template <class... Given>
-GANTRY_DETAIL_LOCAL inline constexpr bool starts_with<list<>, Given...> = true;
+inline constexpr bool starts_with<list<>, Given...> = true;
 
 /// Whether the stream's place is followed by a config, if the launcher takes one.
 template <class Config, class... Given>
-GANTRY_DETAIL_LOCAL inline constexpr bool has_opening = false;
+inline constexpr bool has_opening = false;
 template <class Config, class First, class... Rest>
-GANTRY_DETAIL_LOCAL inline constexpr bool has_opening<Config, First, Rest...> =
-    starts_with<Config, Rest...>;
+inline constexpr bool has_opening<Config, First, Rest...> = starts_with<Config, Rest...>;
 
 /// Stands for a config in braces that was written where the stream belongs.
 struct braced_config {
@@ -65,9 +64,9 @@ template <class Parameters, class Stream, class... Given>
 using diagnosis = decltype(diagnose_call<Parameters, Stream, Given...>());
 
 /// What a launcher's throwing form makes of its `try_` form's outcome.
-GANTRY_DETAIL_LOCAL inline void unwrap(const status& outcome) { require(outcome); }
+GANTRY_DETAIL_THROWS inline void unwrap(const status& outcome) { require(outcome); }
 template <class T>
-GANTRY_DETAIL_LOCAL T unwrap(result<T>&& outcome) {
+GANTRY_DETAIL_THROWS T unwrap(result<T>&& outcome) {
   return std::move(outcome).value();
 }
 
@@ -87,20 +86,20 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
 
   /// For callers that convert run-time values themselves. `arguments` is as in `call`.
   using detail_configs = configs;
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE Outcome detail_run(stream on, const Config&... shape,
-                                                              void** arguments) const {
+  GANTRY_DETAIL_INLINE Outcome detail_run(stream on, const Config&... shape,
+                                          void** arguments) const {
     return static_cast<const Derived&>(*this).run(on, shape..., arguments, std::source_location());
   }
 
   /// Throws `gantry::error`. A forwarding wrapper passes its own caller's line last.
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE value
+  GANTRY_DETAIL_THROWS GANTRY_DETAIL_INLINE value
   operator()(stream on, const Config&... shape, const slot<Parameter>&... arguments,
              std::source_location where = std::source_location::current()) const {
     void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
     return unwrap(static_cast<const Derived&>(*this).run(on, shape..., pointers, where));
   }
 
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE Outcome
+  GANTRY_DETAIL_INLINE Outcome
   try_call(stream on, const Config&... shape, const slot<Parameter>&... arguments,
            std::source_location where = std::source_location::current()) const {
     void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};

@@ -31,11 +31,13 @@ constexpr std::int64_t to_count(T given) {
   return 0;
 }
 
-/// The tag keeps a grid from being given for a block.
-template <class Tag>
-struct shape_of : axes {
+enum class GANTRY_DETAIL_VISIBLE counting { grid, block, cluster, items };
+
+/// `What` keeps a grid from being given for a block.
+template <counting What>
+struct GANTRY_DETAIL_VISIBLE shape_of : axes {
   template <class X>
-  constexpr shape_of(X given) {
+  GANTRY_DETAIL_INLINE constexpr shape_of(X given) {
     if constexpr (std::is_base_of_v<axes, X>) {
       static_assert(!std::is_base_of_v<axes, X>, "gantry: the grid comes first, then the block");
     } else if constexpr (!count_like<X> && std::is_class_v<X> && std::is_convertible_v<X, dim3>) {
@@ -48,14 +50,14 @@ struct shape_of : axes {
     }
   }
   template <class X, class Y, class Z = int>
-  constexpr shape_of(X width, Y height, Z depth = 1)
+  GANTRY_DETAIL_INLINE constexpr shape_of(X width, Y height, Z depth = 1)
       : axes{to_count(width), to_count(height), to_count(depth)} {}
 };
 
-using grid_shape = shape_of<struct grid_tag>;
-using block_shape = shape_of<struct block_tag>;
-using cluster_shape = shape_of<struct cluster_tag>;
-using item_shape = shape_of<struct item_tag>;
+using grid_shape = shape_of<counting::grid>;
+using block_shape = shape_of<counting::block>;
+using cluster_shape = shape_of<counting::cluster>;
+using item_shape = shape_of<counting::items>;
 
 struct config_data {
   axes grid, block, cluster;
@@ -92,55 +94,58 @@ constexpr detail::block_shape block(Counts... threads) {
 }
 
 /// What stands between `<<<` and `>>>`, but for the stream. Its modifiers return a changed copy.
-class config : public detail::config_base {
+class GANTRY_DETAIL_VISIBLE config : public detail::config_base {
  public:
   template <class Bytes = int>
-  constexpr config(detail::grid_shape blocks, detail::block_shape threads, Bytes shared = 0)
+  GANTRY_DETAIL_HIDDEN constexpr config(detail::grid_shape blocks, detail::block_shape threads,
+                                        Bytes shared = 0)
       : config_base({blocks, threads, {}, detail::to_count(shared)}) {}
   /// Does not compile: it gives a sentence for all of `<<<>>>` pasted between the braces.
   template <class Bytes, class Stream>
-  constexpr config(detail::grid_shape, detail::block_shape, Bytes, Stream) : config_base({}) {
+  GANTRY_DETAIL_HIDDEN constexpr config(detail::grid_shape, detail::block_shape, Bytes, Stream)
+      : config_base({}) {
     static_assert(sizeof(Stream) == 0,
                   "gantry: the stream is not part of the config; it is the call's first argument");
   }
-  constexpr explicit config(const detail::config_data& data) : config_base(data) {}
+  GANTRY_DETAIL_HIDDEN constexpr explicit config(const detail::config_data& data)
+      : config_base(data) {}
 
   /// Dynamic shared memory. Above 48 KiB the launcher opts in for you.
-  [[nodiscard]] constexpr config shared_bytes(detail::count size) const {
+  [[nodiscard]] GANTRY_DETAIL_HIDDEN constexpr config shared_bytes(detail::count size) const {
     config changed = *this;
     changed.data_.shared_bytes = size.value;
     return changed;
   }
   /// Blocks per cluster: one to three integers, or a `dim3`. The grid still counts blocks.
   template <class First, class... Rest>
-  [[nodiscard]] constexpr config cluster(First first, Rest... rest) const {
+  [[nodiscard]] GANTRY_DETAIL_HIDDEN constexpr config cluster(First first, Rest... rest) const {
     config changed = *this;
     changed.data_.cluster = detail::cluster_shape(first, rest...);
     changed.data_.has_cluster = true;
     return changed;
   }
   /// All blocks are resident at once, so the grid can synchronise.
-  [[nodiscard]] constexpr config cooperative(bool enabled = true) const {
+  [[nodiscard]] GANTRY_DETAIL_HIDDEN constexpr config cooperative(bool enabled = true) const {
     config changed = *this;
     changed.data_.cooperative = enabled;
     return changed;
   }
   /// The kernel may start before the previous one in the stream ends, and must wait for it with
   /// `cudaGridDependencySynchronize`. Before sm_90 it simply starts afterwards.
-  [[nodiscard]] constexpr config dependent(bool enabled = true) const {
+  [[nodiscard]] GANTRY_DETAIL_HIDDEN constexpr config dependent(bool enabled = true) const {
     config changed = *this;
     changed.data_.dependent = enabled;
     return changed;
   }
 
-  constexpr dim3 grid() const { return data_.grid.to_dim3(); }
-  constexpr dim3 block() const { return data_.block.to_dim3(); }
-  constexpr dim3 cluster() const { return data_.cluster.to_dim3(); }
-  constexpr std::size_t shared_bytes() const {
+  GANTRY_DETAIL_HIDDEN constexpr dim3 grid() const { return data_.grid.to_dim3(); }
+  GANTRY_DETAIL_HIDDEN constexpr dim3 block() const { return data_.block.to_dim3(); }
+  GANTRY_DETAIL_HIDDEN constexpr dim3 cluster() const { return data_.cluster.to_dim3(); }
+  GANTRY_DETAIL_HIDDEN constexpr std::size_t shared_bytes() const {
     return static_cast<std::size_t>(data_.shared_bytes);
   }
-  constexpr bool is_cooperative() const { return data_.cooperative; }
-  constexpr bool is_dependent() const { return data_.dependent; }
+  GANTRY_DETAIL_HIDDEN constexpr bool is_cooperative() const { return data_.cooperative; }
+  GANTRY_DETAIL_HIDDEN constexpr bool is_dependent() const { return data_.dependent; }
 };
 
 namespace detail {

@@ -7,10 +7,11 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// The call's tensor view at `index`, if there is one to compare with the declared extents.
-inline const tensor_argument* shaped_tensor(const call& made, int index) {
-  const parameter_description& parameter = made.signature.parameters[index];
+inline const tensor_argument* shaped_tensor(const signature_description& signature,
+                                            argument_list given, int index) {
+  const parameter_description& parameter = signature.parameters[index];
   if (parameter.rank < 0) return nullptr;
-  const buffer_argument& buffer = made.buffer(index);
+  const buffer_argument& buffer = given.buffer(index);
   const bool absent = buffer.address == 0 && parameter.nullable;
   if (absent || buffer.rank != parameter.rank || buffer.span.ahead < 0) return nullptr;
   return static_cast<const tensor_argument*>(&buffer);
@@ -18,15 +19,17 @@ inline const tensor_argument* shaped_tensor(const call& made, int index) {
 
 class dimension_values {
  public:
-  GANTRY_DETAIL_INLINE explicit dimension_values(const call& made) : call_(made) {
-    const signature_description& signature = made.signature;
+  explicit dimension_values(const call& made)
+      : dimension_values(made.signature, {made.arguments}) {}
+  GANTRY_DETAIL_INLINE dimension_values(const signature_description& signature, argument_list given)
+      : signature_(signature) {
     values_[0] = 0;  // Or g++ 13 warns of reading it where a signature has no dimensions.
     for (int i = 0; i < signature.dimension_count; ++i) {
       const int source = signature.dimensions[i].parameter;
-      values_[i] = source < 0 ? unstated : read(source);
+      values_[i] = source < 0 ? unstated : read(*signature.parameters[source].type, given, source);
       sources_[i] = source;
     }
-    if (signature.has_free_dimensions) bind_free();
+    if (signature.has_free_dimensions) bind_free(given);
   }
 
   /// `unstated` for "_" and for a name that no argument gives, unless another factor is 0.
@@ -36,7 +39,7 @@ class dimension_values {
   std::int64_t size(const extent& declared) const { return product<true>(declared); }
 
   /// `scale` times a size whose factors are all known and small; for any other, `too_large`.
-  GANTRY_DETAIL_INLINE std::int64_t plain_size(const extent& declared, std::int64_t scale) const {
+  GANTRY_DETAIL_INLINE std::int64_t small_size(const extent& declared, std::int64_t scale) const {
     // Unsigned, so that what wraps is only discarded. Two operands below 2^31 cannot wrap.
     auto total = static_cast<std::uint64_t>(declared.coefficient);
     std::uint64_t operands = 0;
@@ -46,46 +49,25 @@ class dimension_values {
     };
     for (int i = 0; i < declared.factor_count; ++i) multiply(values_[declared.factors[i]]);
     multiply(scale);
-    return operands >> 31 == 0 ? static_cast<std::int64_t>(total) : too_large;
+    const std::uint64_t overflow = 0 - static_cast<std::uint64_t>(operands >> 31 != 0);
+    return static_cast<std::int64_t>(total | overflow) & too_large;
   }
 
-  /// "8*n", or "_".
-  GANTRY_DETAIL_COLD std::string formula(const extent& declared) const {
-    if (declared.any) return "_";
-    std::string out;
-    if (declared.coefficient != 1 || declared.factor_count == 0) {
-      append(out, {declared.coefficient});
-    }
-    for (int i = 0; i < declared.factor_count; ++i) {
-      append(out, {out.empty() ? "" : "*", call_.signature.dimensions[declared.factors[i]].name});
-    }
-    return out;
-  }
-
-  /// "m = 2, n = 3 (from 'x')" for the names in some extents. Returns how many it added.
-  GANTRY_DETAIL_COLD int explain(const extent* declared, int count, std::string& out) const {
-    std::uint64_t used = 0;
-    for (const extent* at = declared; at != declared + count; ++at) {
-      for (int i = 0; i < at->factor_count; ++i) used |= std::uint64_t{1} << at->factors[i];
-    }
-    int added = 0;
-    for (int i = 0; i < call_.signature.dimension_count; ++i) {
-      if ((used >> i & 1) == 0 || values_[i] == unstated) continue;
-      const dimension& named = call_.signature.dimensions[i];
-      append(out, {added++ == 0 ? "" : ", ", named.name, " = ", size_text(values_[i])});
-      if (named.parameter >= 0) continue;
-      append(out, {" (from '", call_.signature.parameters[sources_[i]].name, "')"});
-    }
-    return added;
-  }
+  /// Of the dimension with this index: its value, and the parameter that gave it.
+  std::int64_t value(int index) const { return values_[index]; }
+  int source(int index) const { return sources_[index]; }
+  const signature_description& signature() const { return signature_; }
 
  private:
-  GANTRY_DETAIL_INLINE std::int64_t read(int index) const {
-    const type_description& type = *call_.signature.parameters[index].type;
-    if (type.pointee == nullptr) return as_dimension(call_.number(index).bits, type.kind);
-    const auto* address = reinterpret_cast<const void*>(call_.host(index).address);
-    if (address == nullptr) return unstated;
-    return as_dimension(load_bits(address, *type.pointee), type.pointee->kind);
+  GANTRY_DETAIL_INLINE static std::int64_t read(const type_description& type, argument_list given,
+                                                int index) {
+    if (type.pointee != nullptr) return read_through(given.host(index), *type.pointee);
+    return as_dimension(given.number(index).bits, type.kind);
+  }
+
+  static std::int64_t read_through(const host_argument& pointer, const type_description& type) {
+    const auto* address = reinterpret_cast<const void*>(pointer.address);
+    return address == nullptr ? unstated : as_dimension(load_bits(address, type), type.kind);
   }
 
   GANTRY_DETAIL_INLINE static std::int64_t as_dimension(std::uint64_t bits, type_kind kind) {
@@ -131,11 +113,11 @@ class dimension_values {
   }
 
   /// Only tensor views bind a name: any other buffer may be longer than its shape.
-  __attribute__((noinline)) void bind_free() {
+  __attribute__((noinline)) void bind_free(argument_list given) {
     for (bool progress = true; std::exchange(progress, false);) {
-      for (int i = 0; i < call_.signature.parameter_count; ++i) {
-        const parameter_description& parameter = call_.signature.parameters[i];
-        const tensor_argument* tensor = shaped_tensor(call_, i);
+      for (int i = 0; i < signature_.parameter_count; ++i) {
+        const parameter_description& parameter = signature_.parameters[i];
+        const tensor_argument* tensor = shaped_tensor(signature_, given, i);
         for (int axis = 0; tensor != nullptr && axis < parameter.rank; ++axis) {
           if (solve(parameter.shape[axis], tensor->extents[axis], i)) progress = true;
           if (parameter.strides == nullptr || !stride_matters(*tensor, axis)) continue;
@@ -145,7 +127,7 @@ class dimension_values {
     }
   }
 
-  const call& call_;
+  const signature_description& signature_;
   std::int64_t values_[max_dimensions];
   int sources_[max_dimensions];
 };

@@ -1,8 +1,11 @@
-// A host function as plain data, and the one template that spreads an argument array over it.
+// The record of a host function, and the one template that spreads an argument array over it.
 #pragma once
 
+#include <cxxabi.h>
+
+#include <gantry/core/error.hpp>
+#include <gantry/core/stream.hpp>
 #include <gantry/launcher/call.hpp>
-#include <gantry/launcher/stream.hpp>
 #include <gantry/signature/host_signature.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -14,14 +17,15 @@ struct host_call;
 
 struct host_callee : callee {
   const signature_description* signature;
-  /// Calls the function and returns its `cudaError_t`, if it gives one. It may throw.
-  cudaError_t (*invoke)(const host_call& made, cudaStream_t handle);
+  /// Calls the function and returns its `cudaError_t`, if it gives one. Any other failure, such as
+  /// an exception, is put in `failure`.
+  cudaError_t (*invoke)(const host_call& made, cudaStream_t handle, status& failure);
   bool needs_gpu;              ///< it takes a buffer or a stream
   bool shares_runtime = true;  ///< it can see the caller's pending error
   /// The function, unless `invoke` names it.
   any_function address = nullptr;
-  /// Set if the function keeps its failures aside, as an export does.
-  status (*aside)(const host_call& made) = nullptr;
+  /// Set for an export, which keeps the words of a failure for its caller to fetch.
+  status (*kept_failure)(const host_call& made) = nullptr;
 };
 
 struct host_call : call {
@@ -30,6 +34,13 @@ struct host_call : call {
 
   const host_callee& code() const { return static_cast<const host_callee&>(target); }
 };
+
+/// Checks the call and makes it: the way into impl/dispatch/dispatch.hpp.
+status submit(const host_call& made, stream on);
+
+/// A failure of the function itself, followed by the report of a fault if there is one.
+status callee_failure(const call& made, errc code, pieces reason,
+                      cudaError_t cuda_code = cudaSuccess);
 
 constexpr bool needs_gpu(const signature_description& signature) {
   for (int i = 0; i < signature.parameter_count; ++i) {
@@ -83,15 +94,49 @@ using callee_prototype = typename decltype(function_of<typename parts_of<Form>::
 template <class Form>
 using callee_positions = std::make_integer_sequence<int, parts_of<Form>::callee_types::size>;
 
-template <class Form, auto Function>
-GANTRY_DETAIL_LOCAL cudaError_t invoke_linked(const host_call& made, cudaStream_t handle) {
-  return spread<parts_of<Form>::stream_position>(Function, made, handle, callee_positions<Form>{});
+#if defined(__cpp_exceptions)
+/// Words the exception that is being handled. The unwinding of a cancelled thread may not be
+/// stopped, so it goes on. It has no object, which UBSan would take for a null reference.
+__attribute__((no_sanitize("undefined"))) GANTRY_DETAIL_COLD inline status caught_failure(
+    const call& made) {
+  try {
+    throw;
+#if defined(__GLIBCXX__)
+  } catch (const abi::__forced_unwind&) {
+    throw;
+#endif
+  } catch (const error& thrown) {
+    const errc code = thrown.ok() ? errc::callee_threw : thrown.code();
+    return callee_failure(made, code, {"threw: ", thrown.what()}, thrown.cuda_code());
+  } catch (const std::exception& thrown) {
+    return callee_failure(made, errc::callee_threw, {"threw: ", thrown.what()});
+  } catch (...) {
+    return callee_failure(made, errc::callee_threw, {"threw something that is no std::exception"});
+  }
 }
+#endif
 
-template <class Form>
-GANTRY_DETAIL_LOCAL cudaError_t invoke_address(const host_call& made, cudaStream_t handle) {
-  auto* function = reinterpret_cast<callee_prototype<Form>*>(made.code().address);
-  return spread<parts_of<Form>::stream_position>(function, made, handle, callee_positions<Form>{});
+/// A `host_callee::invoke` for `Function`, or for the callee's address if that is `nullptr`. It
+/// catches here, in the caller's file, so the flags that built gantry's bodies do not matter.
+template <class Form, auto Function = nullptr>
+GANTRY_DETAIL_THROWS cudaError_t invoke(const host_call& made, cudaStream_t handle,
+                                        [[maybe_unused]] status& failure) {
+  constexpr int stream_position = parts_of<Form>::stream_position;
+#if defined(__cpp_exceptions)
+  try {
+#endif
+    if constexpr (std::is_null_pointer_v<decltype(Function)>) {
+      auto* function = reinterpret_cast<callee_prototype<Form>*>(made.code().address);
+      return spread<stream_position>(function, made, handle, callee_positions<Form>{});
+    } else {
+      return spread<stream_position>(Function, made, handle, callee_positions<Form>{});
+    }
+#if defined(__cpp_exceptions)
+  } catch (...) {
+    failure = caught_failure(made);
+    return cudaSuccess;
+  }
+#endif
 }
 
 }  // namespace detail

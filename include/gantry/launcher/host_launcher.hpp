@@ -1,8 +1,8 @@
 // The launcher of a host function, and how to get one for a function that is linked in.
 #pragma once
 
+#include <gantry/launcher/host_callee.hpp>
 #include <gantry/launcher/linked.hpp>
-#include <gantry/launcher/submit_host.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -15,37 +15,38 @@ using host_outcome_of = std::conditional_t<gives_value<Result>, result<Result>, 
 /// Called as `(stream, arguments...)`, from any thread. It is cheap to copy. A call gives the
 /// function's value, and `try_call` a `result` of it; a `cudaError_t` becomes the error instead.
 template <class Signature>
-class host_launcher
+class GANTRY_DETAIL_VISIBLE host_launcher
     : public detail::call_operators<
           host_launcher<Signature>, detail::host_outcome_of<detail::host_form<Signature>>,
           detail::list<>, detail::parameters_of<detail::host_form<Signature>>> {
  public:
   /// Use `host_function` or `bind`. `owner` keeps `code` alive, unless it is static.
-  constexpr explicit host_launcher(const detail::host_callee& code,
-                                   evidence_level evidence = evidence_level::types,
-                                   const detail::resource* owner = nullptr)
+  GANTRY_DETAIL_HIDDEN constexpr explicit host_launcher(
+      const detail::host_callee& code, evidence_level evidence = evidence_level::types,
+      const detail::resource* owner = nullptr)
       : code_(&code), owner_(owner), evidence_(evidence) {}
+  GANTRY_DETAIL_COPYABLE(host_launcher, constexpr);
 
   /// How much of the signature was compared with the function's code.
-  constexpr evidence_level evidence() const { return evidence_; }
+  GANTRY_DETAIL_HIDDEN constexpr evidence_level evidence() const { return evidence_; }
 
-  constexpr const detail::host_callee& detail_code() const { return *code_; }
+  GANTRY_DETAIL_HIDDEN constexpr const detail::host_callee& detail_code() const { return *code_; }
 
  private:
   friend class host_launcher::call_operators;
   using form = detail::host_form<Signature>;
   using returned = typename detail::parts_of<form>::result;
 
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE detail::host_outcome_of<form> run(
-      stream on, void** arguments, std::source_location where) const {
+  GANTRY_DETAIL_INLINE detail::host_outcome_of<form> run(stream on, void** arguments,
+                                                         std::source_location where) const {
     const detail::call made = detail::make_call<form>(*code_, arguments, where);
     if constexpr (detail::gives_value<returned>) {
       returned given{};
-      status outcome = detail::submit_host({made, __builtin_addressof(given)}, on);
+      status outcome = detail::submit(detail::host_call{made, __builtin_addressof(given)}, on);
       if (!outcome.ok()) return outcome;
       return given;
     } else {
-      return detail::submit_host({made, nullptr}, on);
+      return detail::submit(detail::host_call{made, nullptr}, on);
     }
   }
 
@@ -57,7 +58,7 @@ class host_launcher
 namespace detail {
 
 template <class Form>
-constexpr host_callee describe_host(decltype(callee::name) name,
+consteval host_callee describe_host(decltype(callee::name) name,
                                     decltype(host_callee::invoke) invoke) {
   return {{name}, &description_of<Form>, invoke, needs_gpu(description_of<Form>)};
 }
@@ -66,22 +67,23 @@ constexpr host_callee describe_host(decltype(callee::name) name,
 template <auto Function, class Form>
 consteval host_callee describe_linked(decltype(callee::name) name) {
   if constexpr (describes_host_function<Form, prototype_of<Function>>()) {
-    return describe_host<Form>(name, invoke_linked<Form, Function>);
+    return describe_host<Form>(name, detail::invoke<Form, Function>);
   } else {
     return {};
   }
 }
 
 template <auto Function, class Form>
-GANTRY_DETAIL_LOCAL inline constexpr host_callee host_callee_of =
+GANTRY_DETAIL_THROWS inline constexpr host_callee host_callee_of =
     describe_linked<Function, Form>(name_of<Function>);
 
 }  // namespace detail
 
 /// The launcher of a linked host function, typed by its prototype or by a descriptor that must
 /// match it.
-template <auto Function, class Signature = detail::prototype_of<Function>>
-GANTRY_DETAIL_LOCAL inline constexpr host_launcher<Signature> host_function{
-    detail::host_callee_of<Function, detail::host_form<Signature>>};
+template <auto Function, class Signature = detail::prototype_of<Function>,
+          class Form = detail::host_form<Signature>>
+GANTRY_DETAIL_THROWS inline constexpr host_launcher<Signature> host_function{
+    detail::host_callee_of<Function, Form>};
 
 GANTRY_DETAIL_END

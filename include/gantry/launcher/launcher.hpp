@@ -2,33 +2,39 @@
 #pragma once
 
 #include <gantry/launcher/call_operators.hpp>
-#include <gantry/launcher/submit.hpp>
+#include <gantry/launcher/kernel.hpp>
+#include <gantry/launcher/usual.hpp>
 
 GANTRY_DETAIL_BEGIN
 
 /// Called as `(stream, config, arguments...)`, from any thread. It is cheap to copy.
 /// `Signature` is a function type or a descriptor.
 template <class Signature>
-class launcher : public detail::call_operators<launcher<Signature>, status, detail::list<config>,
-                                               detail::parameters_of<Signature>> {
+class GANTRY_DETAIL_VISIBLE launcher
+    : public detail::call_operators<launcher<Signature>, status, detail::list<config>,
+                                    detail::parameters_of<Signature>> {
  public:
   /// Use `launch` or `launcher_for`. `owner` keeps `code` alive, unless it is static.
-  constexpr explicit launcher(const detail::kernel& code,
-                              evidence_level evidence = evidence_level::types,
-                              const detail::resource* owner = nullptr)
+  GANTRY_DETAIL_HIDDEN constexpr explicit launcher(const detail::kernel& code,
+                                                   evidence_level evidence = evidence_level::types,
+                                                   const detail::resource* owner = nullptr)
       : code_(&code), owner_(owner), evidence_(evidence) {}
+  GANTRY_DETAIL_COPYABLE(launcher, constexpr);
 
   /// How much of the signature was compared with the kernel's code.
-  constexpr evidence_level evidence() const { return evidence_; }
+  GANTRY_DETAIL_HIDDEN constexpr evidence_level evidence() const { return evidence_; }
 
  private:
   friend class launcher::call_operators;
 
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status run(stream on, const config& shape,
-                                                      void** arguments,
-                                                      std::source_location where) const {
-    const detail::call made = detail::make_call<Signature>(*code_, arguments, where);
-    return detail::submit({made, data_of(shape), arguments, owner_.get()}, on);
+  GANTRY_DETAIL_INLINE status run(stream on, const config& shape, void** arguments,
+                                  std::source_location where) const {
+    if constexpr (detail::is_device_pass) {
+      __builtin_unreachable();
+    } else {
+      const detail::call made = detail::make_call<Signature>(*code_, arguments, where);
+      return detail::submit(detail::kernel_call{made, data_of(shape), arguments, owner_.get()}, on);
+    }
   }
 
   const detail::kernel* code_;

@@ -2,39 +2,48 @@
 #pragma once
 
 #include <gantry/core/error.hpp>
-#include <gantry/launcher/submit.hpp>
+#include <gantry/launcher/kernel.hpp>
 #include <vector>
 
 GANTRY_DETAIL_BEGIN
 
+namespace detail {
+
+struct recording_sink : launch_sink {
+  /// Takes a call that passed its checks. `owner` keeps its signature alive, unless that is static.
+  void (*keep)(recording_sink& self, const call& made, const config_data& config,
+               const resource* owner);
+};
+
+}  // namespace detail
+
 /// One launch that passed a recorder's checks, with a copy of its arguments.
-class recorded_launch {
+class GANTRY_DETAIL_VISIBLE recorded_launch {
  public:
-  explicit recorded_launch(const detail::kernel_call& made)
-      : kernel_(made.name()),
-        config_(made.config),
-        signature_(&made.signature),
-        owner_(made.owner) {
+  GANTRY_DETAIL_HIDDEN recorded_launch(const detail::call& made, const detail::config_data& shape,
+                                       const detail::resource* owner)
+      : kernel_(made.name()), config_(shape), signature_(&made.signature), owner_(owner) {
     for (int i = 0; i < signature_->parameter_count; ++i) {
       bytes_.append(static_cast<const char*>(made.arguments[i]), type_at(i).size);
     }
   }
+  GANTRY_DETAIL_COPYABLE(recorded_launch);
 
   /// The kernel's name, as the compiler spells it.
-  const std::string& kernel() const { return kernel_; }
-  const gantry::config& config() const { return config_; }
-  int argument_count() const { return signature_->parameter_count; }
+  GANTRY_DETAIL_HIDDEN const std::string& kernel() const { return kernel_; }
+  GANTRY_DETAIL_HIDDEN const gantry::config& config() const { return config_; }
+  GANTRY_DETAIL_HIDDEN int argument_count() const { return signature_->parameter_count; }
 
   /// What the kernel would have received at a position counted from 1. `T` is the parameter's
   /// type; any pointer type reads a buffer's address.
   template <class T>
-  GANTRY_DETAIL_LOCAL T
+  GANTRY_DETAIL_THROWS T
   argument(int position, std::source_location where = std::source_location::current()) const {
     return try_argument<T>(position, where).value();
   }
 
   template <class T>
-  GANTRY_DETAIL_LOCAL result<T> try_argument(
+  GANTRY_DETAIL_HIDDEN result<T> try_argument(
       int position, std::source_location where = std::source_location::current()) const {
     alignas(T) unsigned char copy[detail::size_of<T>()];
     status outcome = read(position, detail::type_of<T>, copy, where);
@@ -43,12 +52,12 @@ class recorded_launch {
   }
 
  private:
-  const detail::type_description& type_at(int index) const {
+  GANTRY_DETAIL_HIDDEN const detail::type_description& type_at(int index) const {
     return *signature_->parameters[index].type;
   }
 
-  status read(int position, const detail::type_description& wanted, void* out,
-              std::source_location where) const {
+  GANTRY_DETAIL_HIDDEN status read(int position, const detail::type_description& wanted, void* out,
+                                   std::source_location where) const {
     if (position < 1 || position > argument_count()) {
       return detail::fail(errc::invalid_value, {kernel_, where},
                           {"has arguments 1 to ", argument_count(), ", but no ", position});
@@ -75,31 +84,31 @@ class recorded_launch {
 
 /// Runs every check that needs no driver, with the limits common to all GPUs, and takes any
 /// address as device memory. It executes nothing.
-class recorder : private detail::launch_sink {
+class GANTRY_DETAIL_VISIBLE recorder : private detail::recording_sink {
  public:
-  recorder() : launch_sink{record} {}
+  GANTRY_DETAIL_HIDDEN recorder() : recording_sink{{}, record} {}
   recorder(const recorder&) = delete;
   recorder& operator=(const recorder&) = delete;
+  GANTRY_DETAIL_HIDDEN ~recorder() = default;
 
   /// Valid while the recorder lives, from any thread. Its `native()` handle is null.
-  gantry::stream stream() { return detail::stream_access::make(0, this); }
+  GANTRY_DETAIL_HIDDEN gantry::stream stream() { return detail::stream_access::make(0, this); }
 
   /// In order, without refused launches and empty grids. Read it once all threads have launched.
-  const std::vector<recorded_launch>& launches() const { return launches_; }
+  GANTRY_DETAIL_HIDDEN const std::vector<recorded_launch>& launches() const { return launches_; }
 
-  void clear() {
+  GANTRY_DETAIL_HIDDEN void clear() {
     const detail::lock guard(mutex_);
     launches_.clear();
   }
 
  private:
-  static status record(launch_sink& sink, const detail::kernel_call& made, cudaStream_t) {
-    status outcome = detail::check_arguments(made, nullptr);
-    if (!outcome.ok()) return outcome;
+  GANTRY_DETAIL_HIDDEN static void record(recording_sink& sink, const detail::call& made,
+                                          const detail::config_data& shape,
+                                          const detail::resource* owner) {
     auto& self = static_cast<recorder&>(sink);
     const detail::lock guard(self.mutex_);
-    self.launches_.emplace_back(made);
-    return {};
+    self.launches_.emplace_back(made, shape, owner);
   }
 
   detail::mutex mutex_;

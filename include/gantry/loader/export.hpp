@@ -1,9 +1,9 @@
 // GANTRY_EXPORT: a checked C entry to a host function, with its signature record beside it.
 #pragma once
 
-#include <gantry/binary/record_writer.hpp>
 #include <gantry/launcher/host_launcher.hpp>
 #include <gantry/loader/export_table.hpp>
+#include <gantry/signature/record.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -17,69 +17,23 @@ union entry_argument {
   host_argument host;
 };
 
-/// Gives the address of the argument that the checks expect for a parameter's bare `value`.
-GANTRY_DETAIL_LOCAL inline void* adopt_value(const parameter_description& parameter, void* value,
-                                             entry_argument& room) {
-  const type_description& type = *parameter.type;
-  if (is_number(type.kind)) {
-    const std::uint64_t bits = load_bits(value, type);
-    return new (&room) number_argument{bits, false, {type.kind, type.size}, bits};
-  }
-  if (parameter.what == role::scalar) return value;
-  if (parameter.what == role::host) return new (&room) auto(host_at(value_at<void*>(value)));
-  const buffer_argument raw = {value_at<std::uintptr_t>(value), {}, larger(type.pointee->size, 1)};
-  return new (&room) auto(located(raw));
-}
-
 /// `values` holds the address of each of the entry's parameters, and becomes the argument array.
 /// Without `rooms`, the caller has made the checks, entered the context and noted any pending
 /// error.
-GANTRY_DETAIL_LOCAL inline status run_entry(const host_callee& code, void** values,
-                                            entry_argument* rooms, void* result) {
-  const signature_description& signature = *code.signature;
-  cudaStream_t handle = nullptr;
-  if (signature.stream_position >= 0) {
-    handle = value_at<cudaStream_t>(values[signature.stream_position]);
-    for (int i = signature.stream_position; i < signature.parameter_count; ++i) {
-      values[i] = values[i + 1];
-    }
-  }
-  const host_call made = {{code, signature, values, {}}, result};
-  if (rooms == nullptr) return invoke_host(made, handle, false);
-  for (int i = 0; i < signature.parameter_count; ++i) {
-    values[i] = adopt_value(signature.parameters[i], values[i], rooms[i]);
-  }
-  return submit_host(made, stream_access::make(reinterpret_cast<std::uintptr_t>(handle), nullptr));
-}
+status run_entry(const host_callee& code, void** values, entry_argument* rooms, void* result);
 
-/// Returns the code for a C caller.
-GANTRY_DETAIL_COLD inline cudaError_t keep_failure(export_outcome& kept, errc code,
-                                                   cudaError_t cuda_code, int argument,
-                                                   const char* reason, const char* message) {
-  kept.code = static_cast<int>(code);
-  kept.cuda_code = static_cast<int>(cuda_code);
-  kept.argument = argument;
-  std::snprintf(kept.reason, export_outcome::room, "%s", reason);
-  std::snprintf(kept.message, export_outcome::room, "%s", message);
-  if (cuda_code != cudaSuccess) return cuda_code;
-  return code == errc::callee_threw ? cudaErrorUnknown : cudaErrorInvalidValue;
-}
+/// These two keep an outcome for the thread, and return the code for a C caller.
+cudaError_t keep_outcome(const status& outcome, export_outcome& kept);
+cudaError_t keep_failure(export_outcome& kept, errc code, cudaError_t cuda_code, int argument,
+                         const char* reason, const char* message);
 
-GANTRY_DETAIL_LOCAL inline cudaError_t keep_outcome(const status& outcome, export_outcome& kept) {
-  kept.code = 0;
-  if (outcome.ok()) return cudaSuccess;
-  const failure& why = status_access::of(outcome);
-  return keep_failure(kept, why.code, why.cuda_code, why.argument, why.reason.c_str(),
-                      why.message.c_str());
-}
-
-GANTRY_DETAIL_LOCAL inline cudaError_t serve(const host_callee& code, void** values,
-                                             entry_argument* rooms, void* result,
-                                             export_outcome& kept) {
+GANTRY_DETAIL_THROWS inline cudaError_t serve(const host_callee& code, void** values,
+                                              entry_argument* rooms, void* result,
+                                              export_outcome& kept) {
 #if defined(__cpp_exceptions)
   try {
     return keep_outcome(run_entry(code, values, rooms, result), kept);
-  } catch (const std::bad_alloc&) {  // from wording a failure; the function's own are caught below
+  } catch (const std::bad_alloc&) {  // from wording a failure; `invoke` catches the function's own
     return keep_failure(kept, errc::callee_threw, cudaSuccess, 0, "ran out of host memory",
                         "gantry: ran out of host memory");
   }
@@ -90,33 +44,33 @@ GANTRY_DETAIL_LOCAL inline cudaError_t serve(const host_callee& code, void** val
 
 /// `Tag` is a type of one export's own, with its `name()`.
 template <class Tag>
-GANTRY_DETAIL_LOCAL export_outcome& kept_outcome() {
+export_outcome& kept_outcome() {
   static constinit thread_local export_outcome kept;
   return kept;
 }
 
 template <class Tag>
-GANTRY_DETAIL_LOCAL const export_outcome* outcome_of() {
+const export_outcome* outcome_of() {
   return &kept_outcome<Tag>();
 }
 
 template <class Tag>
-GANTRY_DETAIL_LOCAL const char* error_of() {
+const char* error_of() {
   const export_outcome& kept = kept_outcome<Tag>();
   return kept.code != 0 ? kept.message : nullptr;
 }
 
 template <class Tag>
-GANTRY_DETAIL_LOCAL std::string name_of_export(const callee&) {
+std::string name_of_export(const callee&) {
   return Tag::name();
 }
 
 template <class Tag, class Form, auto Function>
-GANTRY_DETAIL_LOCAL inline constexpr host_callee export_callee_of =
+GANTRY_DETAIL_THROWS inline constexpr host_callee export_callee_of =
     describe_linked<Function, Form>(name_of_export<Tag>);
 
 template <class Tag, bool Checked, class R, class... T>
-GANTRY_DETAIL_LOCAL R enter_export(T... given) {
+R enter_export(T... given) {
   void* values[] = {static_cast<void*>(__builtin_addressof(given))..., nullptr};
   entry_argument rooms[Checked ? sizeof...(T) + 1 : 1];
   std::conditional_t<std::is_void_v<R>, cudaError_t, R> value{};

@@ -9,7 +9,7 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// The first version whose operators can return an error. Every later runtime still offers it.
-GANTRY_DETAIL_LOCAL inline constexpr std::uint32_t ort_version = 16;
+inline constexpr std::uint32_t ort_version = 16;
 
 struct ort_function {
   std::string name;
@@ -21,7 +21,7 @@ struct ort_function {
 /// A function under one provider. It has no state, so it serves as its own kernel.
 class ort_operator : public OrtCustomOp {
  public:
-  GANTRY_DETAIL_LOCAL ort_operator(const OrtApi& api, ort_function function, bool is_staged)
+  ort_operator(const OrtApi& api, ort_function function, bool is_staged)
       : OrtCustomOp(), api_(api), function_(std::move(function)), is_staged_(is_staged) {
     for (ort_parameter& parameter : function_.parameters) {
       auto& types = parameter.is_output ? outputs_ : inputs_;
@@ -56,7 +56,7 @@ class ort_operator : public OrtCustomOp {
     return *static_cast<const ort_operator*>(self);
   }
 
-  GANTRY_DETAIL_LOCAL OrtStatus* compute(OrtKernelContext* context) const {
+  OrtStatus* compute(OrtKernelContext* context) const {
 #if defined(__cpp_exceptions)
     try {
       return report(run(context));
@@ -76,7 +76,7 @@ class ort_operator : public OrtCustomOp {
 #endif
   }
 
-  GANTRY_DETAIL_LOCAL status run(OrtKernelContext* context) const {
+  status run(OrtKernelContext* context) const {
     ort_run made = {api_, context, function_.name, function_.parameters, is_staged_};
     status outcome = made.begin();
     if (outcome.ok()) outcome = function_.invoke(function_.address, made);
@@ -102,8 +102,7 @@ class ort_operator : public OrtCustomOp {
 /// Made once for a library and never freed, because any session may still point into it.
 class ort_domain {
  public:
-  GANTRY_DETAIL_LOCAL ort_domain(const OrtApiBase& base, const char* name,
-                                 const std::vector<ort_function>& functions)
+  ort_domain(const OrtApiBase& base, const char* name, const std::vector<ort_function>& functions)
       : api_(*base.GetApi(1)) {
     const OrtApi* api = base.GetApi(ort_version);
     if (api == nullptr) {

@@ -5,8 +5,9 @@
 #include <onnxruntime_c_api.h>
 
 #include <gantry/argument/device_buffer.hpp>
+#include <gantry/core/stream.hpp>
 #include <gantry/frameworks/tensors.hpp>
-#include <gantry/launcher/stream.hpp>
+#include <gantry/impl/driver/failure.hpp>
 #include <memory>
 #include <vector>
 
@@ -41,7 +42,7 @@ struct ort_run {
   std::vector<ort_tensor> tensors = std::vector<ort_tensor>(parameters.size());
 
   /// Takes the stream and the inputs.
-  GANTRY_DETAIL_LOCAL status begin() {
+  status begin() {
     if (!is_staged) {
       void* handle = nullptr;
       if (OrtStatus* failed = api.KernelContext_GetGPUComputeStream(context, &handle)) {
@@ -56,8 +57,7 @@ struct ort_run {
     return {};
   }
 
-  GANTRY_DETAIL_LOCAL status allocate(std::size_t at, extent_list extents,
-                                      std::source_location where) {
+  status allocate(std::size_t at, extent_list extents, std::source_location where) {
     if (tensors[at].exists) {
       return fail(errc::invalid_value, about(at, where), {"is allocated twice"});
     }
@@ -75,7 +75,7 @@ struct ort_run {
   }
 
   /// Copies staged outputs back, and only then waits.
-  GANTRY_DETAIL_LOCAL status finish() {
+  status finish() {
     for (std::size_t at = 0; at < parameters.size(); ++at) {
       if (!parameters[at].is_output) continue;
       ort_tensor& tensor = tensors[at];
@@ -95,7 +95,7 @@ struct ort_run {
   }
 
  private:
-  GANTRY_DETAIL_LOCAL status read_input(std::size_t at) {
+  status read_input(std::size_t at) {
     const OrtValue* value = nullptr;
     OrtTensorTypeAndShapeInfo* shape = nullptr;
     OrtStatus* failed = api.KernelContext_GetInput(context, parameters[at].index, &value);
@@ -118,7 +118,7 @@ struct ort_run {
     return copy(tensor.staging.data(), tensor.provided, tensor.staging.size());
   }
 
-  GANTRY_DETAIL_LOCAL status place(std::size_t at, OrtValue* value, std::source_location where) {
+  status place(std::size_t at, OrtValue* value, std::source_location where) {
     ort_tensor& tensor = tensors[at];
     if (OrtStatus* failed = api.GetTensorMutableData(value, &tensor.provided)) {
       return take(failed, about(at, where));
@@ -139,7 +139,7 @@ struct ort_run {
     return {};
   }
 
-  GANTRY_DETAIL_LOCAL status copy(void* to, const void* from, std::size_t size) const {
+  status copy(void* to, const void* from, std::size_t size) const {
     if (size == 0) return {};
     return checked(driver().copy(reinterpret_cast<CUdeviceptr>(to),
                                  reinterpret_cast<CUdeviceptr>(from), size, on.native()));

@@ -2,6 +2,7 @@
 // offers its own functions.
 #pragma once
 
+#include <gantry/impl/debug/interface.hpp>
 #include <gantry/launcher/debugging.hpp>
 #include <gantry/python/streams.hpp>
 

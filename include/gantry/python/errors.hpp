@@ -6,11 +6,10 @@
 
 #include <gantry/core/error.hpp>
 
-// Hidden as a whole, like nanobind, whose objects these types hold.
 #define GANTRY_DETAIL_PYTHON_BEGIN \
   GANTRY_DETAIL_BEGIN              \
   namespace detail {               \
-  namespace py GANTRY_DETAIL_LOCAL {
+  namespace py {
 #define GANTRY_DETAIL_PYTHON_END \
   }                              \
   }                              \

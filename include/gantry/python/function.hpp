@@ -2,6 +2,7 @@
 // a call's arguments to them.
 #pragma once
 
+#include <gantry/launcher/host_callee.hpp>
 #include <gantry/python/options.hpp>
 #include <gantry/python/producer.hpp>
 #include <vector>
@@ -102,7 +103,7 @@ class function {
 };
 
 /// A built-in function's `self` owns its `function`. That `self` is a module, because only then do
-/// `help`, `repr` and `pickle` see a plain function and not a method.
+/// `help`, `repr` and `pickle` see an ordinary function and not a method.
 inline function*& function_in(PyObject* self) {
   return *static_cast<function**>(PyModule_GetState(self));
 }

@@ -6,24 +6,6 @@
 
 GANTRY_DETAIL_PYTHON_BEGIN
 
-/// "8*n, 14, _".
-GANTRY_DETAIL_COLD inline std::string extents_text(const extent* all, int count,
-                                                   const signature_description& signature) {
-  std::string out;
-  for (int axis = 0; axis < count; ++axis) {
-    const extent& declared = all[axis];
-    std::string formula = declared.any ? "_" : "";
-    if (!declared.any && (declared.coefficient != 1 || declared.factor_count == 0)) {
-      append(formula, {declared.coefficient});
-    }
-    for (int i = 0; i < declared.factor_count; ++i) {
-      append(formula, {formula.empty() ? "" : "*", signature.dimensions[declared.factors[i]].name});
-    }
-    append(out, {axis == 0 ? "" : ", ", formula});
-  }
-  return out;
-}
-
 GANTRY_DETAIL_COLD inline std::string buffer_help(const parameter& shown,
                                                   const signature_description& signature) {
   const parameter_description& declared = shown.declared;
@@ -31,13 +13,13 @@ GANTRY_DETAIL_COLD inline std::string buffer_help(const parameter& shown,
   std::string out = text(
       {"tensor of ", dl::format_text(shown.format), ", ", uses[static_cast<int>(declared.what)]});
   if (declared.rank >= 0) {
-    append(out, {", shape (", extents_text(declared.shape, declared.rank, signature), ")"});
+    append(out, {", shape (", formulas(declared.shape, declared.rank, signature), ")"});
   }
   if (declared.strides != nullptr) {
-    append(out, {", strides (", extents_text(declared.strides, declared.rank, signature), ")"});
+    append(out, {", strides (", formulas(declared.strides, declared.rank, signature), ")"});
   }
   if (declared.bytes != nullptr) {
-    append(out, {", at least ", extents_text(declared.bytes, 1, signature), " bytes"});
+    append(out, {", at least ", formulas(declared.bytes, 1, signature), " bytes"});
   }
   if (declared.alignment > declared.type->pointee->alignment) {
     append(out, {", aligned to ", declared.alignment, " bytes"});

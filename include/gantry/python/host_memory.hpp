@@ -57,7 +57,7 @@ inline void* take_bytes(nb::handle given, const parameter& wanted, argument_room
   return bytes.buf;
 }
 
-/// Of a buffer of plain numbers in this machine's byte order; of any other, no bits.
+/// Of a buffer of numbers in this machine's byte order; of any other, no bits.
 inline DLDataType dtype_of(const Py_buffer& bytes) {
   const std::string_view format = format_code(bytes);
   const struct {

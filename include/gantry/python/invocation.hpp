@@ -1,6 +1,7 @@
 // One call from Python: converts its arguments, settles its stream, and holds what it borrowed.
 #pragma once
 
+#include <gantry/impl/driver/range_cache.hpp>
 #include <gantry/python/function.hpp>
 #include <gantry/python/host_memory.hpp>
 #include <gantry/python/streams.hpp>
@@ -123,13 +124,7 @@ class invocation {
   GANTRY_DETAIL_INLINE void note(const producer& source, DLDevice device, buffer_argument& buffer) {
     if (!leader_.has_current_stream()) leader_ = source;
     if (device_ < 0 && device.device_type == kDLCUDA) device_ = device.device_id;
-    if (latest_.begin <= buffer.address && buffer.address < latest_.end) {
-      buffer.memory = latest_;
-      prove(buffer);
-    } else {
-      locate(buffer);
-      latest_ = buffer.memory;
-    }
+    look_up(buffer, ranges_);
   }
 
   __attribute__((noinline)) void take_deferred() {
@@ -148,9 +143,9 @@ class invocation {
   PyObject* const* given_;
   argument_room* rooms_;
   void** arguments_;
-  producer leader_;    ///< of the first tensor whose framework has a current stream
-  int device_ = -1;    ///< of the first tensor in a device's own memory
-  allocation latest_;  ///< of the previous tensor
+  producer leader_;  ///< of the first tensor whose framework has a current stream
+  int device_ = -1;  ///< of the first tensor in a device's own memory
+  range_cache ranges_;
   std::uintptr_t handle_ = 0;
   bool has_stream_ = false;
   bool has_deferred_ = false;

@@ -2,7 +2,7 @@
 // that overflows, and a floating parameter rounds.
 #pragma once
 
-#include <gantry/launcher/check_number.hpp>
+#include <gantry/impl/check/number.hpp>
 #include <gantry/python/parameter.hpp>
 
 GANTRY_DETAIL_PYTHON_BEGIN

@@ -28,7 +28,6 @@ struct producer {
   framework home = framework::other;
   bool has_method = false;  ///< `__dlpack__`
 
-  bool gives_tensors() const { return table != nullptr || has_method; }
   bool has_current_stream() const {
     return table != nullptr || home == framework::torch || home == framework::cupy;
   }

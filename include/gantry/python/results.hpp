@@ -6,7 +6,7 @@
 GANTRY_DETAIL_BEGIN
 namespace aitemplate {
 template <class Signature>
-class output_shapes;
+class GANTRY_DETAIL_VISIBLE output_shapes;
 }  // namespace aitemplate
 GANTRY_DETAIL_END
 

@@ -1,7 +1,8 @@
 // The stream of a call from Python: the one that it names, or its framework's current one.
 #pragma once
 
-#include <gantry/launcher/submit_host.hpp>
+#include <gantry/core/stream.hpp>
+#include <gantry/impl/driver/table.hpp>
 #include <gantry/python/numbers.hpp>
 #include <gantry/python/producer.hpp>
 

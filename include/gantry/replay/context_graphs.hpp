@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gantry/replay/graph_cache.hpp>
-#include <gantry/replay/watch.hpp>
+#include <gantry/replay/hidden_capture.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -11,16 +11,16 @@ struct context_graphs {
   context_graphs() = default;
   context_graphs(const context_graphs&) = delete;
   context_graphs& operator=(const context_graphs&) = delete;
-  GANTRY_DETAIL_LOCAL ~context_graphs() {
+  ~context_graphs() {
     if (spare == nullptr || !is_alive()) return;
     const relaxed_capture relaxed(driver());
     for (graph_cache& part : parts) part.destroy(graph_driver());
-    watch.destroy();
+    capture.destroy();
     static_cast<void>(driver().destroy_stream(spare));
   }
 
   /// False after a reset and while the process exits, when the handles must not be touched.
-  GANTRY_DETAIL_LOCAL bool is_alive() const {
+  bool is_alive() const {
     unsigned long long now = 0;
     return !driver().context_id(context, &now).failed() && now == id;
   }
@@ -33,24 +33,23 @@ struct context_graphs {
   CUcontext context = nullptr;
   unsigned long long id = 0;
   CUstream spare = nullptr;
-  stream_watch watch;
+  hidden_capture capture;
   std::vector<graph_cache> parts;  ///< in the order of the body
 };
 
 /// Those of the stream's context. Null after a failure, which a plain launch will report.
-GANTRY_DETAIL_LOCAL inline context_graphs* graphs_for(CUstream stream,
-                                                      std::list<context_graphs>& all) {
+inline context_graphs* graphs_for(CUstream stream, std::list<context_graphs>& all) {
   stream_context entered(driver());
-  if (entered.enter(stream).failed()) return nullptr;
+  if (entered.enter(stream).failed() || entered.identify().failed()) return nullptr;
   for (context_graphs& each : all) {
     if (each.id == entered.id()) return &each;
   }
   all.remove_if([](const context_graphs& each) { return !each.is_alive(); });
 
   context_graphs& made = all.emplace_back();
+  made.context = entered.handle();
   made.id = entered.id();
-  if (driver().current_context(&made.context).failed() ||
-      driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed()) {
+  if (driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed()) {
     all.pop_back();
     return nullptr;
   }

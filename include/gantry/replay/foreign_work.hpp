@@ -1,7 +1,8 @@
-// Work that was put on a stream behind a replay's back, and that its watch caught in a graph.
+// Work that was put on a stream behind a replay's back, and that its hidden capture caught in a
+// graph.
 #pragma once
 
-#include <gantry/driver/memory.hpp>
+#include <gantry/impl/driver/memory.hpp>
 #include <gantry/replay/graph.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -21,7 +22,7 @@ GANTRY_DETAIL_COLD inline status refuse_lost_event(std::source_location where) {
 }
 
 /// CUDA reads and writes pageable memory during the call, which a graph would do too late.
-GANTRY_DETAIL_COLD inline bool copies_pageable(CUgraphNode node, const replay_site& at) {
+GANTRY_DETAIL_COLD inline bool copies_pageable(CUgraphNode node, const graph_target& at) {
   CUDA_MEMCPY3D copy;
   if (at.graphs.copy_of_node(node, &copy).failed()) return true;
   const auto is_pageable = [&](CUmemorytype type, const void* host, CUdeviceptr device) {
@@ -37,7 +38,7 @@ GANTRY_DETAIL_COLD inline bool copies_pageable(CUgraphNode node, const replay_si
 
 /// Runs what was captured, if it means the same in a graph as on the stream.
 GANTRY_DETAIL_COLD inline status run_foreign(CUgraph graph, std::size_t count,
-                                             const replay_site& at, std::source_location where) {
+                                             const graph_target& at, std::source_location where) {
   std::vector<CUgraphNode> nodes(count);
   cuda_result outcome = at.cuda.graph_nodes(graph, nodes.data(), &count);
   int unfreed = 0;

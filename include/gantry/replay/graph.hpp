@@ -7,7 +7,7 @@
 GANTRY_DETAIL_BEGIN
 
 /// What a replay has done so far.
-struct replay_counts {
+struct GANTRY_DETAIL_VISIBLE replay_counts {
   std::uint64_t replayed = 0;  ///< launches that ran in a graph; all others were plain
   std::uint64_t updated = 0;   ///< those of them whose node had to change first
   std::uint64_t built = 0;     ///< graphs
@@ -16,7 +16,7 @@ struct replay_counts {
 namespace detail {
 
 /// Where a replay's launches go. The streams' context is current.
-struct replay_site {
+struct graph_target {
   const driver_table& cuda;
   const graph_table& graphs;
   CUstream stream;
@@ -32,7 +32,7 @@ class sequence_graph {
   bool serves(const launch_list& given) const { return launches_.has_forms_of(given); }
 
   /// Makes the graph equal to `given`, which it serves. Null if the driver refuses, now or earlier.
-  CUgraphExec prepare(const launch_list& given, const replay_site& at) {
+  CUgraphExec prepare(const launch_list& given, const graph_target& at) {
     if (is_refused_) return nullptr;
     changed_.clear();
     for (std::size_t i = 0; i < launches_.size(); ++i) {
@@ -44,7 +44,7 @@ class sequence_graph {
   }
 
   /// A graph that is running is freed when it ends.
-  GANTRY_DETAIL_LOCAL void destroy(const graph_table& graphs) {
+  void destroy(const graph_table& graphs) {
     if (executable_ != nullptr) static_cast<void>(graphs.destroy_executable(executable_));
     if (graph_ != nullptr) static_cast<void>(driver().destroy_graph(graph_));
     executable_ = nullptr;
@@ -53,7 +53,7 @@ class sequence_graph {
 
  private:
   /// By capture, so that the driver gives each attribute the meaning that it has on a stream.
-  GANTRY_DETAIL_COLD bool build(const replay_site& at) {
+  GANTRY_DETAIL_COLD bool build(const graph_target& at) {
     nodes_.resize(launches_.size());
     changed_.reserve(launches_.size());
     if (at.cuda.begin_capture(at.spare, CU_STREAM_CAPTURE_MODE_RELAXED).failed()) return false;
@@ -67,7 +67,7 @@ class sequence_graph {
     return true;
   }
 
-  bool capture(std::size_t index, const replay_site& at) {
+  bool capture(std::size_t index, const graph_target& at) {
     if (!launches_.launch(index, at.cuda, at.spare).ok()) return false;
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
     const CUgraphNode* last = nullptr;
@@ -81,7 +81,7 @@ class sequence_graph {
   }
 
   /// Updating a whole graph costs a third less for each node.
-  bool update(const replay_site& at) {
+  bool update(const graph_target& at) {
     at.counts.updated += changed_.size();
     const bool is_whole = changed_.size() == nodes_.size();
     for (const std::size_t index : changed_) {

@@ -24,7 +24,7 @@ class graph_cache {
   }
 
   /// Whatever cannot have a graph is launched plainly, up to the first launch that fails.
-  status run(launch_list& launches, const replay_site& at, std::source_location where) {
+  status run(launch_list& launches, const graph_target& at, std::source_location where) {
     if (CUgraphExec graph = launches.size() < shortest ? nullptr : find(launches, at)) {
       const cuda_result launched = at.graphs.launch(graph, at.stream);
       if (launched.failed()) return cuda_failure({"replay", where}, launched);
@@ -42,7 +42,7 @@ class graph_cache {
   }
 
  private:
-  CUgraphExec find(const launch_list& launches, const replay_site& at) {
+  CUgraphExec find(const launch_list& launches, const graph_target& at) {
     for (auto each = recent_.begin(); each != recent_.end(); ++each) {
       if (!each->serves(launches)) continue;
       recent_.splice(recent_.begin(), recent_, each);

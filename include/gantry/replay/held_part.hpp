@@ -1,9 +1,9 @@
 // The launches that are being held back, from their checks until they are enqueued.
 #pragma once
 
+#include <gantry/impl/dispatch/sinks.hpp>
 #include <gantry/replay/context_graphs.hpp>
 #include <gantry/replay/driver_log.hpp>
-#include <gantry/replay/known_ranges.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -12,40 +12,28 @@ class held_part {
  public:
   bool is_open() const { return graphs_ != nullptr; }
 
-  /// It stays closed if the stream cannot be watched.
-  GANTRY_DETAIL_LOCAL void open(context_graphs& graphs, const replay_site& at) {
-    if (!graphs.watch.begin(at)) return;
+  /// It stays closed if the stream cannot be captured.
+  void open(context_graphs& graphs, const graph_target& at) {
+    if (!graphs.capture.begin(at)) return;
     graphs_ = &graphs;
-    remember_ranges(true);
+    ranges_.clear();
+    replaying.ranges = &ranges_;
     log.read(at.graphs);
     log.refused_call.clear();
   }
 
-  /// Checks against the spare stream, because unknown pointers pass on one that is capturing.
-  status add(const kernel_call& made, const replay_site& at, bool is_current) {
-    const placement* placed = made.code().placements.find(graphs_->id);
-    if (placed == nullptr || !is_current) {
-      admitted_launch ready(at.cuda);
-      status outcome = admit(made, at.spare, ready);
-      if (outcome.ok()) launches_.add(made, ready.placed->function, ready.config);
-      return outcome;
-    }
-    driver_config config;
-    status outcome = fit(made, at.cuda, *placed, at.spare, config);
-    const site place = {at.cuda, placed->device, at.spare};
-    if (outcome.ok()) outcome = check_arguments(made, &place);
-    if (outcome.ok()) launches_.add(made, placed->function, config);
-    return outcome;
+  void add(const kernel_call& made, const destination& at) {
+    launches_.add(made, at.placed->function, at.config);
   }
 
-  /// Enqueues the launches, and behind them whatever other work the watch has caught.
-  GANTRY_DETAIL_LOCAL status close(graph_cache& cache, const replay_site& at,
-                                   std::source_location where, bool& has_caught) {
-    stream_watch& watch = std::exchange(graphs_, nullptr)->watch;
-    remember_ranges(false);
+  /// Enqueues the launches, and behind them whatever other work the hidden capture has caught.
+  status close(graph_cache& cache, const graph_target& at, std::source_location where,
+               bool& has_caught) {
+    hidden_capture& capture = std::exchange(graphs_, nullptr)->capture;
+    replaying.ranges = nullptr;
     stream_context context(at.cuda);
     const cuda_result entered = context.enter(at.spare);
-    has_caught = watch.end(at);
+    has_caught = capture.end(at);
     log.read(at.graphs);
 
     const relaxed_capture relaxed(at.cuda);
@@ -54,8 +42,8 @@ class held_part {
     if (outcome.ok() && is_to_blame(has_caught)) {
       outcome = refuse_foreign(where, text({"CUDA refused ", log.refused_call}));
     }
-    if (outcome.ok() && has_caught) outcome = watch.run_caught(at, where);
-    if (has_caught) watch.destroy();
+    if (outcome.ok() && has_caught) outcome = capture.run_caught(at, where);
+    if (has_caught) capture.destroy();
     launches_.clear();
     return outcome;
   }
@@ -70,6 +58,7 @@ class held_part {
 
   context_graphs* graphs_ = nullptr;
   launch_list launches_;
+  range_cache ranges_;
 };
 
 }  // namespace detail

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstring>
-#include <gantry/launcher/submit.hpp>
+#include <gantry/impl/check/destination.hpp>
+#include <gantry/impl/check/refusal.hpp>
 #include <vector>
 
 GANTRY_DETAIL_BEGIN

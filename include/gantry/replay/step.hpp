@@ -9,18 +9,18 @@ namespace detail {
 class replay_sink;
 
 /// The step whose body this thread is in, if any.
-GANTRY_DETAIL_LOCAL inline constinit thread_local replay_sink* innermost_step = nullptr;
+inline constinit thread_local replay_sink* innermost_step = nullptr;
 
-class replay_sink : launch_sink {
+class replay_sink final : replaying_sink {
  public:
-  GANTRY_DETAIL_LOCAL replay_sink() : launch_sink{take, give_way} {}
+  replay_sink() : replaying_sink(give_way) {}
 
   /// False if the body must run on `on` itself. Otherwise `end` must follow, on this thread.
-  GANTRY_DETAIL_LOCAL bool begin(stream on, std::source_location where) {
+  bool begin(stream on, std::source_location where) {
     CUstream handle = stream_access::handle(on);
-    // Work on any blocking stream orders itself with the legacy one, and no watch would see it.
+    // Work on any blocking stream orders itself with the legacy one, and no capture would see it.
     const bool is_legacy = reinterpret_cast<std::uintptr_t>(handle) <= legacy_handle;
-    if (is_legacy || stream_access::any_sink(on) != nullptr || debugging()) return false;
+    if (is_legacy || !may_be_replayed(on)) return false;
     if (has_escaped_.load() || !thread_.replace({}, pthread_self())) return false;
     graphs_ = graphs_for(handle, contexts_);
     if (graphs_ == nullptr) {
@@ -31,7 +31,7 @@ class replay_sink : launch_sink {
     where_ = where;
     position_ = part_ = 0;
     outer_ = std::exchange(innermost_step, this);
-    held_launches_hook = release_all;
+    replaying.release_all = release_all;
     return true;
   }
 
@@ -39,10 +39,10 @@ class replay_sink : launch_sink {
     return stream_access::make(reinterpret_cast<std::uintptr_t>(stream_), this);
   }
 
-  GANTRY_DETAIL_LOCAL status end() {
+  status end() {
     end_part();
     innermost_step = outer_;
-    if (outer_ == nullptr) held_launches_hook = nullptr;
+    if (outer_ == nullptr) replaying.release_all = nullptr;
     if (position_ > longest_) longest_ = position_;
     status outcome = std::move(failure_);
     if (has_lost_event() && outcome.ok()) outcome = refuse_lost_event(where_);
@@ -50,19 +50,10 @@ class replay_sink : launch_sink {
     return outcome;
   }
 
-  replay_counts counts;
+  replay_counts counts = {};
 
  private:
-  GANTRY_DETAIL_LOCAL static status take(launch_sink& sink, const kernel_call& made,
-                                         CUstream handle) {
-    auto& self = static_cast<replay_sink&>(sink);
-    // Another thread's launch is to the watch like any other work on the stream. A stream that was
-    // kept from an earlier step may be another than this step's.
-    const bool is_own = self.is_own_thread() && handle == self.stream_;
-    return is_own ? self.take_own(made) : submit(made, stream::adopt(handle));
-  }
-
-  GANTRY_DETAIL_LOCAL static void give_way(launch_sink& sink, bool escapes) {
+  static void give_way(launch_sink& sink, bool escapes) {
     auto& self = static_cast<replay_sink&>(sink);
     if (!self.is_own_thread()) {
       if (escapes) self.has_escaped_.store(true);
@@ -72,7 +63,7 @@ class replay_sink : launch_sink {
     if (escapes) self.stay_plain();
   }
 
-  GANTRY_DETAIL_LOCAL static void release_all() {
+  static void release_all() {
     for (replay_sink* step = innermost_step; step != nullptr; step = step->outer_) step->end_part();
   }
 
@@ -83,52 +74,59 @@ class replay_sink : launch_sink {
     if (position_ < plain_from_) plain_from_ = position_;
   }
 
-  GANTRY_DETAIL_LOCAL replay_site site() {
-    return {driver(), graph_driver(), stream_, graphs_->spare, counts};
-  }
-
-  GANTRY_DETAIL_LOCAL status launch_plainly(const kernel_call& made) const {
-    return submit(made, stream::adopt(stream_));
-  }
+  graph_target target() { return {driver(), graph_driver(), stream_, graphs_->spare, counts}; }
 
   /// A step is expected to end where the longest did, so the launches are released there, and
   /// whatever follows the last one finds the stream as it would be. The first step is all plain.
   bool may_hold() const { return position_ < longest_ && position_ < plain_from_; }
 
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_HOT status take_own(const kernel_call& made) {
-    const replay_site at = site();
+  GANTRY_DETAIL_HOT status begin_launch(destination& at, replay_decision& decision) override {
+    // To the hidden capture, another thread's launch is like any other work on the stream. And a
+    // stream that was kept from an earlier step may be another than this step's.
+    if (!is_own_thread() || at.stream != stream_) return {};
     CUcontext current = nullptr;
     const bool is_current =
         !at.cuda.current_context(&current).failed() && current == graphs_->context;
     // A per-thread stream follows the current device, which the body may have changed.
     const bool has_moved = !is_current && is_default_stream(stream_);
-    if (has_moved || (held_.is_open() && !stream_watch::is_undisturbed(at))) end_part();
+    if (has_moved || (held_.is_open() && !hidden_capture::is_undisturbed(target()))) end_part();
     if (!failure_.ok()) return failure_;
 
     if (!has_moved && may_hold() && part_length_++ == 0 &&
         !graphs_->part(part_).is_always_short()) {
-      held_.open(*graphs_, at);
+      held_.open(*graphs_, target());
     }
-    status outcome = held_.is_open() ? held_.add(made, at, is_current) : launch_plainly(made);
-    ++position_;
-    if (!may_hold() || part_length_ == graph_cache::most_launches) end_part();
-    return outcome;
+    decision = {true, held_.is_open()};
+    if (!decision.holds) return {};
+    // Unknown pointers would pass on the step's own stream, since that is being captured.
+    at.stream = graphs_->spare;
+    if (is_current) at.context.assume(current, graphs_->id);
+    return {};
   }
 
-  GANTRY_DETAIL_LOCAL void end_part() {
+  GANTRY_DETAIL_HOT void hold(const kernel_call& made, const destination& at) override {
+    held_.add(made, at);
+  }
+
+  GANTRY_DETAIL_HOT void end_launch() override {
+    ++position_;
+    if (!may_hold() || part_length_ == graph_cache::most_launches) end_part();
+  }
+
+  void end_part() {
     if (part_length_ == 0) return;
     graph_cache& cache = graphs_->part(part_++);
     cache.note_length(std::exchange(part_length_, 0));
     if (!held_.is_open()) return;
     bool has_caught = false;
-    failure_ = held_.close(cache, site(), where_, has_caught);
+    failure_ = held_.close(cache, target(), where_, has_caught);
     if (has_caught && failure_.ok()) stay_plain();
-    has_watched_ = true;
+    has_held_ = true;
   }
 
   /// A capture does not show that an event was recorded. Only the event's use does, by failing.
-  GANTRY_DETAIL_LOCAL bool has_lost_event() {
-    if (!has_watched_) return false;
+  bool has_lost_event() {
+    if (!has_held_) return false;
     held_.log.read(graph_driver());
     return std::exchange(held_.log.has_lost_event, false);
   }
@@ -136,7 +134,7 @@ class replay_sink : launch_sink {
   std::list<context_graphs> contexts_;
   std::size_t plain_from_ = SIZE_MAX;  ///< the first launch of a body that is never held back
   std::size_t longest_ = 0;            ///< launches in a step
-  bool has_watched_ = false;
+  bool has_held_ = false;
   atomic<bool> has_escaped_;  ///< the handle was taken at no known place of the body
   atomic<pthread_t> thread_;  ///< the one that is in a step
 
@@ -155,17 +153,15 @@ class replay_sink : launch_sink {
 /// Ends its step however the body ends, so that launches which succeeded do run.
 class step_scope {
  public:
-  GANTRY_DETAIL_LOCAL step_scope(replay_sink* sink, stream on, std::source_location where)
+  step_scope(replay_sink* sink, stream on, std::source_location where)
       : sink_(sink != nullptr && sink->begin(on, where) ? sink : nullptr),
         stream_(sink_ != nullptr ? sink_->body_stream() : on) {}
   step_scope(const step_scope&) = delete;
   step_scope& operator=(const step_scope&) = delete;
-  GANTRY_DETAIL_LOCAL ~step_scope() { static_cast<void>(end()); }
+  ~step_scope() { static_cast<void>(end()); }
 
   stream body_stream() const { return stream_; }
-  GANTRY_DETAIL_LOCAL status end() {
-    return sink_ != nullptr ? std::exchange(sink_, nullptr)->end() : status();
-  }
+  status end() { return sink_ != nullptr ? std::exchange(sink_, nullptr)->end() : status(); }
 
  private:
   replay_sink* sink_;

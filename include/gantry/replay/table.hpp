@@ -1,7 +1,7 @@
 // The driver's graph calls. They have a table of their own, so that only a replay compiles them.
 #pragma once
 
-#include <gantry/driver/table.hpp>
+#include <gantry/impl/driver/table.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -10,8 +10,7 @@ struct graph_table {
   template <class... Args>
   using entry = driver_table::entry<Args...>;
 
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD explicit graph_table(void* driver_library)
-      : library(driver_library) {}
+  GANTRY_DETAIL_COLD explicit graph_table(void* driver_library) : library(driver_library) {}
 
   void* library;
 
@@ -43,9 +42,9 @@ struct graph_table {
 };
 
 /// The table in use, once there is one. A test stores its stand-in here.
-GANTRY_DETAIL_LOCAL inline constinit atomic<const graph_table*> active_graphs;
+inline constinit atomic<const graph_table*> active_graphs;
 
-GANTRY_DETAIL_LOCAL inline const graph_table& graph_driver() {
+inline const graph_table& graph_driver() {
   if (const graph_table* table = active_graphs.load()) return *table;
   static const graph_table installed(driver().library);
   active_graphs.replace(nullptr, &installed);

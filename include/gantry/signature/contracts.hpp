@@ -12,14 +12,14 @@ namespace detail {
 
 /// An extent as written. A number becomes its digits, so that one parser reads every form.
 template <std::size_t Size>
-struct extent_text {
+struct GANTRY_DETAIL_VISIBLE extent_text {
   char text[Size]{};
 
-  constexpr extent_text(const char (&literal)[Size]) {
+  GANTRY_DETAIL_HIDDEN constexpr extent_text(const char (&literal)[Size]) {
     for (std::size_t i = 0; i < Size; ++i) text[i] = literal[i];
   }
   template <std::integral T>
-  constexpr extent_text(T number) {
+  GANTRY_DETAIL_HIDDEN constexpr extent_text(T number) {
     wide_int rest = number;
     std::size_t end = 0;
     if (rest < 0) {
@@ -36,22 +36,7 @@ extent_text(T) -> extent_text<22>;
 
 /// A copy for pointers that outlive compilation: the template argument itself would be exported.
 template <extent_text Text>
-GANTRY_DETAIL_LOCAL inline constexpr auto stored_extent = Text;
-
-enum class contract_kind {
-  shape,
-  strides,
-  bytes,
-  aligned,
-  nullable,
-  index32,
-  multiple_of,
-  in_range,
-  passed_as,
-  folded_integer,
-  folded_null,
-  unknown,
-};
+GANTRY_DETAIL_HIDDEN inline constexpr auto stored_extent = Text;
 
 /// What a tag says. Tags hand this out themselves, as nvcc cannot deduce their arguments.
 struct contract {
@@ -88,36 +73,40 @@ struct extents_tag {
 /// Row-major extents, each a number, a name, a product such as "8*n", or "_" for any.
 /// A tensor view must equal them; any other buffer must hold at least that many elements.
 template <detail::extent_text... Extents>
-struct shape : detail::extents_tag<detail::contract_kind::shape, Extents...> {};
+struct GANTRY_DETAIL_VISIBLE shape : detail::extents_tag<detail::contract_kind::shape, Extents...> {
+};
 
 /// Strides in elements, written like extents. Without them a buffer is dense.
 template <detail::extent_text... Strides>
-struct strides : detail::extents_tag<detail::contract_kind::strides, Strides...> {};
+struct GANTRY_DETAIL_VISIBLE strides
+    : detail::extents_tag<detail::contract_kind::strides, Strides...> {};
 
 /// The least size in bytes.
 template <detail::extent_text Size>
-struct bytes : detail::extents_tag<detail::contract_kind::bytes, Size> {};
+struct GANTRY_DETAIL_VISIBLE bytes : detail::extents_tag<detail::contract_kind::bytes, Size> {};
 
 /// The address is a multiple of this many bytes.
 template <std::size_t Bytes>
-struct aligned : detail::number_tag<detail::contract_kind::aligned, Bytes> {};
+struct GANTRY_DETAIL_VISIBLE aligned : detail::number_tag<detail::contract_kind::aligned, Bytes> {};
 
 /// The pointer may be null. An empty buffer always may.
-struct nullable : detail::number_tag<detail::contract_kind::nullable> {};
+struct GANTRY_DETAIL_VISIBLE nullable : detail::number_tag<detail::contract_kind::nullable> {};
 
 /// The kernel indexes this buffer with 32 bits, so it may span at most 2^31 elements.
-struct index32 : detail::number_tag<detail::contract_kind::index32> {};
+struct GANTRY_DETAIL_VISIBLE index32 : detail::number_tag<detail::contract_kind::index32> {};
 
 /// The integer is a multiple of `Divisor`.
 template <std::integral auto Divisor>
-struct multiple_of : detail::number_tag<detail::contract_kind::multiple_of, Divisor> {};
+struct GANTRY_DETAIL_VISIBLE multiple_of
+    : detail::number_tag<detail::contract_kind::multiple_of, Divisor> {};
 
 /// The integer lies between the bounds, both included.
 template <std::integral auto Lowest, std::integral auto Highest>
-struct in_range : detail::number_tag<detail::contract_kind::in_range, Lowest, Highest> {};
+struct GANTRY_DETAIL_VISIBLE in_range
+    : detail::number_tag<detail::contract_kind::in_range, Lowest, Highest> {};
 
 /// The callee's prototype says `T`, usually `void*` or a pointer without const.
 template <class T>
-struct passed_as : detail::number_tag<detail::contract_kind::passed_as> {};
+struct GANTRY_DETAIL_VISIBLE passed_as : detail::number_tag<detail::contract_kind::passed_as> {};
 
 GANTRY_DETAIL_END

@@ -1,4 +1,4 @@
-// Reads one parameter's tags into plain data, noting the first mistake among them.
+// Reads one parameter's tags into a struct, noting the first mistake among them.
 #pragma once
 
 #include <gantry/core/arithmetic.hpp>
@@ -33,7 +33,6 @@ struct declaration {
   contract shape = {.rank = -1};
   contract strides = {.rank = -1};
   const char* bytes = nullptr;
-  unsigned contracts_seen = 0;
   flaw first_flaw = flaw::none;
 
   constexpr void expect(bool holds, flaw otherwise) {
@@ -41,8 +40,8 @@ struct declaration {
   }
 };
 
-/// Admits a contract once, and only on the kind of parameter that it is about.
-constexpr void admit_contract(declaration& to, contract_kind kind) {
+/// Allows a contract once, and only on the kind of parameter that it is about.
+constexpr void add_contract(declaration& to, contract_kind kind) {
   const role what = to.description.what;
   if (kind == contract_kind::multiple_of || kind == contract_kind::in_range ||
       kind == contract_kind::folded_integer) {
@@ -53,13 +52,12 @@ constexpr void admit_contract(declaration& to, contract_kind kind) {
     to.expect(kind != contract_kind::unknown, flaw::unknown_contract);
     to.expect(is_buffer(what), flaw::needs_buffer);
   }
-  const unsigned bit = 1U << static_cast<int>(kind);
-  to.expect((to.contracts_seen & bit) == 0, flaw::repeated_contract);
-  to.contracts_seen |= bit;
+  to.expect((to.description.contracts & bit_of(kind)) == 0, flaw::repeated_contract);
+  to.description.contracts |= bit_of(kind);
 }
 
 constexpr void declare(declaration& to, const contract& tag) {
-  admit_contract(to, tag.kind);
+  add_contract(to, tag.kind);
   to.expect(tag.rank <= max_rank, flaw::bad_rank);
   if (to.first_flaw != flaw::none) return;
   parameter_description& parameter = to.description;

@@ -1,4 +1,5 @@
-// Reduces a function type or a descriptor to its plain description, or says what is wrong with it.
+// Reduces a function type or a descriptor to its `signature_description`, or says what is wrong
+// with it.
 #pragma once
 
 #include <gantry/core/arithmetic.hpp>
@@ -13,10 +14,10 @@ struct table {
 };
 
 template <class Parameters>
-GANTRY_DETAIL_LOCAL inline constexpr table<declaration, 0> declarations_of = {};
+inline constexpr table<declaration, 0> declarations_of = {};
 template <class... P>
-GANTRY_DETAIL_LOCAL inline constexpr table<declaration, sizeof...(P)> declarations_of<list<P...>> =
-    {{declaration_of<P>(typename P::contracts{})...}};
+inline constexpr table<declaration, sizeof...(P)> declarations_of<list<P...>> = {
+    {declaration_of<P>(typename P::contracts{})...}};
 
 constexpr int total_extents(const declaration* all, int count) {
   int total = 0;
@@ -48,8 +49,8 @@ struct parsed_extents {
 };
 
 template <class Signature, class P = parameters_of<Signature>>
-GANTRY_DETAIL_LOCAL inline constexpr parsed_extents<total_extents(declarations_of<P>.at, P::size)>
-    extents_of(declarations_of<P>.at, P::size, is_descriptor<Signature>);
+inline constexpr parsed_extents<total_extents(declarations_of<P>.at, P::size)> extents_of(
+    declarations_of<P>.at, P::size, is_descriptor<Signature>);
 
 /// Multiplies a dense shape out, so that a launch has one product to evaluate.
 constexpr void set_volume(parameter_description& parameter) {
@@ -90,13 +91,21 @@ constexpr table<parameter_description, Count> link_extents(const declaration* al
   return made;
 }
 
-template <class Signature, class P = parameters_of<Signature>>
-GANTRY_DETAIL_LOCAL inline constexpr table<parameter_description, P::size> parameter_table_of =
+/// The parameters' `is_sized_here`, as one number.
+template <class... P>
+consteval std::uint64_t sized_here(list<P...>) {
+  std::uint64_t digits = 0;
+  ((digits = 3 * digits + (is_sized_here<typename P::type>() ? 0 : 1)), ...);
+  return digits;
+}
+
+template <class Signature, class P = parameters_of<Signature>, std::uint64_t = sized_here(P{})>
+inline constexpr table<parameter_description, P::size> parameter_table_of =
     link_extents<P::size>(declarations_of<P>.at, extents_of<Signature>.extents.at);
 
 /// The description of a function type or a descriptor. `is_sound` reports a flawed one.
-template <class Signature>
-GANTRY_DETAIL_LOCAL inline constexpr signature_description description_of = {
+template <class Signature, std::uint64_t = sized_here(parameters_of<Signature>{})>
+inline constexpr signature_description description_of = {
     .parameters = parameter_table_of<Signature>.at,
     .dimensions = extents_of<Signature>.dimensions.at,
     .parameter_count = parameters_of<Signature>::size,

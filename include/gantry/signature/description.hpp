@@ -1,4 +1,4 @@
-// A signature as plain data. Every check and message works from this, never from templates.
+// A signature as run-time data. Every check and message works from this, never from templates.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 GANTRY_DETAIL_BEGIN
 
 /// How much of a signature was compared with the code it launches, from least to most.
-enum class evidence_level {
+enum class GANTRY_DETAIL_VISIBLE evidence_level {
   none,   ///< nothing
   sizes,  ///< the count and each size: tells `int` from `int64_t`
   kinds,  ///< also integer from floating: tells `int` from `float`
@@ -58,6 +58,24 @@ enum class role : std::uint8_t {
 
 constexpr bool is_buffer(role what) { return what <= role::pointer; }
 
+enum class contract_kind {
+  shape,
+  strides,
+  bytes,
+  aligned,
+  nullable,
+  index32,
+  multiple_of,
+  in_range,
+  passed_as,
+  folded_integer,
+  folded_null,
+  unknown,
+};
+
+/// A kind's place in a set of them.
+constexpr unsigned bit_of(contract_kind kind) { return 1U << static_cast<int>(kind); }
+
 struct parameter_description {
   role what = role::scalar;
   bool nullable = false;
@@ -65,6 +83,7 @@ struct parameter_description {
   bool has_range = false;
   bool may_be_folded = false;   ///< Triton may have compiled it in as `folded_bits`
   bool has_volume = false;      ///< the buffer is dense, and `volume` is the product of its shape
+  unsigned contracts = 0;       ///< the `bit_of` each kind that was declared
   std::uint32_t alignment = 1;  ///< a power of two
   int rank = -1;                ///< of the shape and the strides; -1 if neither is declared
   extent volume = {};           ///< 0 where the shape does not say

@@ -1,12 +1,10 @@
 // Reads a signature as that of a host function, and compares it with a linked one's prototype.
 #pragma once
 
+#include <gantry/core/stream.hpp>
 #include <gantry/signature/prototype.hpp>
 
 GANTRY_DETAIL_BEGIN
-
-class stream;
-
 namespace detail {
 
 /// A pointer to a struct that is only declared, such as a `cudaEvent_t` or a `cublasHandle_t`.
@@ -23,22 +21,30 @@ consteval auto host_entry_of() {
   } else if constexpr (handle<T>) {
     return parameter<role::scalar, "", T>{};
   } else {
-    return plain<T>{};
+    return unnamed<T>{};
   }
 }
 
-/// A function type whose stream is a slot, and whose references are host pointers.
-template <class Function>
+/// A descriptor that was made from a function type, and so has no names.
+template <class Descriptor>
 struct host_prototype;
+template <class Descriptor>
+struct parts_of<host_prototype<Descriptor>> : parts_of<Descriptor> {};
 
-template <class R, class... T, bool Noexcept>
-struct parts_of<host_prototype<R(T...) noexcept(Noexcept)>>
-    : parts_of<signature<decltype(host_entry_of<T>())..., returns<R>>> {};
-
-/// What every template below the public ones takes as a host function's signature.
 template <class Signature>
-using host_form =
-    std::conditional_t<std::is_function_v<Signature>, host_prototype<Signature>, Signature>;
+struct host_form_of {
+  using type = Signature;
+};
+template <class R, class... T, bool Noexcept>
+struct host_form_of<R(T...) noexcept(Noexcept)> {
+  using type = host_prototype<signature<decltype(host_entry_of<T>())..., returns<R>>>;
+};
+
+/// What every template below the public ones takes as a host function's signature. A function type
+/// has its entries spelled out, because a `T*` that is a handle in one file is a buffer in another
+/// that defines `T`, and the two files must not share a symbol.
+template <class Signature>
+using host_form = typename host_form_of<Signature>::type;
 
 /// A `cudaError_t` is no value for the caller: it becomes the status.
 template <class Result>
@@ -60,7 +66,7 @@ consteval bool is_host_signature() {
 
 /// A prototype's parameter as a signature would state it.
 template <class Declared, class Actual>
-consteval auto as_declared() {
+consteval auto stated_type() {
   constexpr bool holds_stream = std::is_same_v<Actual, void*> || std::is_same_v<Actual, stream>;
   if constexpr (std::is_same_v<Declared, cudaStream_t> && holds_stream) {
     return std::type_identity<Declared>{};
@@ -77,7 +83,7 @@ consteval bool matches_host_parameters(list<Declared...> declared, list<Actual..
     return matches_prototype(declared, actual);
   } else {
     return matches_prototype(declared,
-                             list<typename decltype(as_declared<Declared, Actual>())::type...>{});
+                             list<typename decltype(stated_type<Declared, Actual>())::type...>{});
   }
 }
 

@@ -35,40 +35,44 @@ struct parameter {
 
 /// A parameter of a function type.
 template <class T>
-struct plain : parameter<data_pointer<T> ? role::pointer : role::scalar, "", T> {};
+struct unnamed : parameter<data_pointer<T> ? role::pointer : role::scalar, "", T> {};
 
 }  // namespace detail
 
 /// A device buffer of `T` that the kernel reads.
 template <detail::fixed_string Name, class T, class... Contracts>
-struct in : detail::parameter<detail::role::in, Name, const T*, Contracts...> {};
+struct GANTRY_DETAIL_VISIBLE in
+    : detail::parameter<detail::role::in, Name, const T*, Contracts...> {};
 
 /// A device buffer of `T` that the kernel writes.
 template <detail::fixed_string Name, class T, class... Contracts>
-struct out : detail::parameter<detail::role::out, Name, T*, Contracts...> {};
+struct GANTRY_DETAIL_VISIBLE out : detail::parameter<detail::role::out, Name, T*, Contracts...> {};
 
 /// A device buffer of `T` that the kernel reads and writes.
 template <detail::fixed_string Name, class T, class... Contracts>
-struct inout : detail::parameter<detail::role::inout, Name, T*, Contracts...> {};
+struct GANTRY_DETAIL_VISIBLE inout
+    : detail::parameter<detail::role::inout, Name, T*, Contracts...> {};
 
 /// Anything passed by value: a number, an enum, a struct, a tensor map or a function pointer.
 template <detail::fixed_string Name, class T, class... Contracts>
-struct scalar : detail::parameter<detail::role::scalar, Name, std::remove_cv_t<T>, Contracts...> {};
+struct GANTRY_DETAIL_VISIBLE scalar
+    : detail::parameter<detail::role::scalar, Name, std::remove_cv_t<T>, Contracts...> {};
 
 /// A `T*` to host memory, writable unless `T` is const. For host functions only.
 template <detail::fixed_string Name, class T, class... Contracts>
-struct host : detail::parameter<detail::role::host, Name, T*, Contracts...> {};
+struct GANTRY_DETAIL_VISIBLE host : detail::parameter<detail::role::host, Name, T*, Contracts...> {
+};
 
 /// Where a host function takes its stream. It is filled from the call's first argument.
-struct stream_slot {};
+struct GANTRY_DETAIL_VISIBLE stream_slot {};
 
 /// A host function's result; `void` when left out.
 template <class T>
-struct returns {};
+struct GANTRY_DETAIL_VISIBLE returns {};
 
 /// A descriptor: the parameters in the callee's order.
 template <class... Entries>
-struct signature {};
+struct GANTRY_DETAIL_VISIBLE signature {};
 
 namespace detail {
 
@@ -104,15 +108,16 @@ auto operator+(parts<list<P...>, list<C...>, R, S, Ok>, list<returns<T>>) {
 template <class Signature>
 struct parts_of : parts<list<>, list<>, void, -1, false> {};
 template <class R, class... T, bool Noexcept>
-struct parts_of<R(T...) noexcept(Noexcept)> : parts<list<plain<T>...>, list<T...>, R, -1, true> {};
+struct parts_of<R(T...) noexcept(Noexcept)> : parts<list<unnamed<T>...>, list<T...>, R, -1, true> {
+};
 template <class... Entries>
 struct parts_of<signature<Entries...>>
     : decltype((parts<list<>, list<>, void, -1, true>{} + ... + list<Entries>{})) {};
 
 template <class Signature>
-GANTRY_DETAIL_LOCAL inline constexpr bool is_descriptor = false;
+inline constexpr bool is_descriptor = false;
 template <class... Entries>
-GANTRY_DETAIL_LOCAL inline constexpr bool is_descriptor<signature<Entries...>> = true;
+inline constexpr bool is_descriptor<signature<Entries...>> = true;
 
 template <class Signature>
 using parameters_of = typename parts_of<Signature>::parameters;

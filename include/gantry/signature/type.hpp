@@ -1,4 +1,4 @@
-// What the library knows of a C++ type, as plain data, and the traits that users extend it with.
+// What the library knows of a C++ type at run time, and the traits that users extend it with.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ GANTRY_DETAIL_BEGIN
 
 /// Specialise with `using type = U` to make `T` and `U` one element type. Their sizes must agree.
 template <class T>
-struct equivalent_element {
+struct GANTRY_DETAIL_VISIBLE equivalent_element {
   using type = T;
 };
 template <>
@@ -33,7 +33,7 @@ namespace detail {
 
 /// A lambda cannot be named in a specialisation. One with captures can be copied but not assigned.
 template <class T>
-consteval bool is_plain_lambda() {
+consteval bool is_copyable_lambda() {
 #if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
   // The host compiler sees a wrapper of nvcc's own in place of these.
   if (__nv_is_extended_device_lambda_closure_type(T)) return true;
@@ -48,8 +48,8 @@ consteval bool is_plain_lambda() {
 /// Specialise as `std::true_type` to pass a type by value although copying it is not trivial.
 /// Aggregates and lambdas that need no destructor, such as a struct of `__half2`, pass as they are.
 template <class T>
-struct passable_by_value
-    : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_plain_lambda<T>() ||
+struct GANTRY_DETAIL_VISIBLE passable_by_value
+    : std::bool_constant<std::is_trivially_copyable_v<T> || detail::is_copyable_lambda<T>() ||
                          (std::is_trivially_destructible_v<T> &&
                           (std::is_aggregate_v<T> || std::is_trivially_copy_constructible_v<T>))> {
 };
@@ -145,9 +145,9 @@ struct untyped_bytes {
   unsigned char bytes[Size];
 };
 template <class T>
-GANTRY_DETAIL_LOCAL inline constexpr bool is_untyped_bytes = false;
+inline constexpr bool is_untyped_bytes = false;
 template <std::uint32_t Size>
-GANTRY_DETAIL_LOCAL inline constexpr bool is_untyped_bytes<untyped_bytes<Size>> = true;
+inline constexpr bool is_untyped_bytes<untyped_bytes<Size>> = true;
 
 struct type_description {
   type_kind kind;
@@ -160,11 +160,22 @@ struct type_description {
   bool is_untyped = false;          ///< it stands for whichever type has its size
 };
 
+/// Whether this file sees the size of `T`, or of what its pointers lead to. Files differ in that.
+/// So data that depends on it takes it as a template argument, which gives each answer a symbol.
+template <class T>
+consteval bool is_sized_here() {
+  if constexpr (data_pointer<T>) {
+    return is_sized_here<std::remove_pointer_t<canonical<T>>>();
+  } else {
+    return size_of<T>() != 0;
+  }
+}
+
 template <class T>
 consteval type_description describe_type();
 
-template <class T>
-GANTRY_DETAIL_LOCAL inline constexpr type_description type_of = describe_type<T>();
+template <class T, bool = is_sized_here<T>()>
+inline constexpr type_description type_of = describe_type<T>();
 
 template <class T>
 consteval type_description describe_type() {

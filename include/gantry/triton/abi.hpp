@@ -1,7 +1,7 @@
 // What the driver receives for a Triton kernel, and whether compiled code agrees with that.
 #pragma once
 
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/interface.hpp>
 #include <gantry/triton/types.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -35,7 +35,7 @@ class triton_abi {
   ~triton_abi() = default;
 
   /// Call it once. Requires a description that passed `check_description`.
-  GANTRY_DETAIL_LOCAL void lay_out(const triton::description& kernel) {
+  void lay_out(const triton::description& kernel) {
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
       const triton::parameter& parameter = kernel.parameters[i];
       if (parameter.tensor.rank != 0) {
@@ -63,7 +63,7 @@ class triton_abi {
     sources.push_back({from, static_cast<std::uint8_t>(axis), static_cast<std::uint16_t>(index)});
   }
 
-  GANTRY_DETAIL_LOCAL void add_tensor(const triton::tensor_format& tensor, std::size_t index) {
+  void add_tensor(const triton::tensor_format& tensor, std::size_t index) {
     const auto add_layout = [&](const type_description& extent_type) {
       for (std::uint32_t axis = 0; axis < tensor.rank; ++axis) {
         add(extent_type, triton_source::extent, index, axis);
@@ -87,7 +87,7 @@ class triton_abi {
   std::vector<parameter_description> parameters_;
 };
 
-GANTRY_DETAIL_LOCAL inline defect check_description(const triton::parameter& parameter) {
+inline defect check_description(const triton::parameter& parameter) {
   const triton::tensor_format& tensor = parameter.tensor;
   if (element_type(parameter) == nullptr) {
     return text({"has a parameter of type '", parameter.type, "', which gantry does not know"});
@@ -100,7 +100,7 @@ GANTRY_DETAIL_LOCAL inline defect check_description(const triton::parameter& par
 }
 
 /// What is wrong with a description in itself.
-GANTRY_DETAIL_LOCAL inline defect check_description(const triton::description& kernel) {
+inline defect check_description(const triton::description& kernel) {
   if (kernel.warps < 1 || kernel.warps > 32) {
     return text({"asks for ", kernel.warps, " warps, but a block has 1 to 32"});
   }

@@ -1,5 +1,6 @@
-// A compiled Triton kernel as plain data. Generated headers spell these structs out with designated
-// initialisers, so a later release may only append members, whose defaults keep today's meaning.
+// The description of a compiled Triton kernel. Generated headers spell these structs out with
+// designated initialisers, so a later release may only append members, whose defaults keep today's
+// meaning.
 #pragma once
 
 #include <cstdint>

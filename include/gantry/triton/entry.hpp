@@ -1,7 +1,8 @@
 // Reads one entry of Triton's cache, and checks each of its files against the others.
 #pragma once
 
-#include <gantry/binary/shared_use.hpp>
+#include <gantry/impl/binary/match/mismatch.hpp>
+#include <gantry/impl/binary/ptx/shared_use.hpp>
 #include <gantry/triton/abi.hpp>
 #include <gantry/triton/entry_files.hpp>
 #include <gantry/triton/metadata.hpp>
@@ -36,7 +37,7 @@ class entry_reader {
   entry_reader(const std::string& stem, std::source_location where)
       : stem_(stem), where_(where), json_(stem + ".json", where), cubin_(stem + ".cubin", where) {}
 
-  GANTRY_DETAIL_LOCAL status read(triton_entry& entry) {
+  status read(triton_entry& entry) {
     status outcome = json_.open(max_metadata_size);
     if (outcome.ok()) outcome = json_.judge(metadata_reader().read(json_.bytes(), metadata_));
     if (outcome.ok()) outcome = read_cubin(entry);
@@ -77,7 +78,7 @@ class entry_reader {
 
   /// Gluon has no `.ttir`, and TRITON_STORE_BINARY_ONLY keeps only the `.source`. Before sm_90,
   /// only that file shows which parameters make up a tensor descriptor.
-  GANTRY_DETAIL_LOCAL status read_ir(const compiled_file& code) {
+  status read_ir(const compiled_file& code) {
     const bool has_maps = !metadata_.maps.empty() || code.images[0].target.number >= 90;
     const char* chosen = ".ttir";
     for (const char* extension : {".source", ".ttgir", ".ttir"}) {
@@ -156,8 +157,8 @@ class entry_reader {
 };
 
 /// `path` is the entry's folder, or any file in it. Needs no GPU.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status read_triton_entry(
-    const std::string& path, triton_entry& entry, std::source_location where = {}) {
+GANTRY_DETAIL_COLD inline status read_triton_entry(const std::string& path, triton_entry& entry,
+                                                   std::source_location where = {}) {
   std::string stem;
   const status found = find_entry_stem(path, where, stem);
   return found.ok() ? entry_reader(stem, where).read(entry) : found;

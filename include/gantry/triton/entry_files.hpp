@@ -2,7 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/interface.hpp>
 #include <set>
 
 GANTRY_DETAIL_BEGIN

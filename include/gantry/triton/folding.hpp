@@ -1,7 +1,7 @@
 // Compares a signature with a Triton kernel that may have folded some of its arguments away.
 #pragma once
 
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/interface.hpp>
 #include <gantry/signature/contracts.hpp>
 #include <gantry/triton/types.hpp>
 
@@ -12,7 +12,7 @@ namespace triton {
 /// (None). Code that did so is not given the argument, and runs for no other value.
 template <auto Value>
   requires(std::is_integral_v<decltype(Value)> || std::is_null_pointer_v<decltype(Value)>)
-struct folded {
+struct GANTRY_DETAIL_VISIBLE folded {
   static consteval detail::contract detail_contract() {
     if constexpr (std::is_null_pointer_v<decltype(Value)>) {
       return {detail::contract_kind::folded_null};
@@ -51,11 +51,10 @@ inline bool seems_folded(const signature_description& signature, int index,
 }
 
 /// Sets `arguments` to the index in the signature of each parameter that the kernel takes.
-GANTRY_DETAIL_LOCAL inline status match_signature(const signature_description& signature,
-                                                  const triton::description& kernel,
-                                                  std::string_view label, subject about,
-                                                  std::vector<int>& arguments,
-                                                  evidence_level& evidence) {
+inline status match_signature(const signature_description& signature,
+                              const triton::description& kernel, std::string_view label,
+                              subject about, std::vector<int>& arguments,
+                              evidence_level& evidence) {
   const int missing = signature.parameter_count - static_cast<int>(kernel.parameters.size());
   const compiled_entry taken = compiled_form(kernel);
   // The folded arguments stand in the code's list too, so that messages count as the caller does.

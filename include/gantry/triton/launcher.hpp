@@ -4,7 +4,7 @@
 
 // clang-format off
 #include <launch.hpp>
-#include <gantry/triton/shortcut.hpp>
+#include <gantry/triton/set.hpp>
 // clang-format on
 
 GANTRY_DETAIL_BEGIN
@@ -13,29 +13,28 @@ namespace triton {
 /// Called as `(stream, grid, arguments...)`, from any thread. It is cheap to copy, and keeps its
 /// code loaded. Each call runs the most specialised code that its arguments and device allow.
 template <class Signature>
-class launcher
+class GANTRY_DETAIL_VISIBLE launcher
     : public detail::call_operators<launcher<Signature>, status, detail::list<detail::program_grid>,
                                     detail::parameters_of<Signature>> {
  public:
   /// Use `load` or `bind`.
-  explicit launcher(const detail::shared<detail::triton_set>& set) : set_(set) {}
+  GANTRY_DETAIL_HIDDEN explicit launcher(const detail::shared<detail::triton_set>& set)
+      : set_(set) {}
+  GANTRY_DETAIL_COPYABLE(launcher);
 
   /// How much of the signature was compared with the kernel's code.
-  evidence_level evidence() const { return set_->evidence; }
+  GANTRY_DETAIL_HIDDEN evidence_level evidence() const { return set_->evidence; }
 
-  /// For `detail::run_triton`, which launches from run-time values.
-  const detail::triton_set& detail_set() const { return *set_; }
+  /// For the launcher in a generated header.
+  GANTRY_DETAIL_HIDDEN const detail::triton_set& detail_set() const { return *set_; }
 
  private:
   friend class launcher::call_operators;
 
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE status run(stream on,
-                                                      const detail::program_grid& programs,
-                                                      void** arguments,
-                                                      std::source_location where) const {
-    const auto indices = std::make_integer_sequence<int, detail::parameters_of<Signature>::size>();
-    const int device = detail::plain_device<Signature>(arguments, indices);
-    return detail::run_usually(*set_, on, programs, arguments, device, where);
+  GANTRY_DETAIL_INLINE status run(stream on, const detail::program_grid& programs, void** arguments,
+                                  std::source_location where) const {
+    const int usual_on = detail::usual_device<Signature>(arguments);
+    return detail::run_triton(*set_, on, programs, arguments, usual_on, where);
   }
 
   detail::shared<detail::triton_set> set_;
@@ -66,9 +65,10 @@ GANTRY_DETAIL_COLD inline status check_same_meaning(const triton_variant& earlie
 }
 
 /// Without `labels`, messages number the specialisations.
-GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_triton(
-    const std::vector<triton::specialisation>& all, const std::vector<std::string>& labels,
-    const signature_description& signature, std::source_location where, shared<triton_set>& set) {
+GANTRY_DETAIL_COLD inline status bind_triton(const std::vector<triton::specialisation>& all,
+                                             const std::vector<std::string>& labels,
+                                             const signature_description& signature,
+                                             std::source_location where, shared<triton_set>& set) {
   if (all.empty()) {
     return fail(errc::invalid_value, {.where = where}, {"a Triton kernel needs a specialisation"});
   }
@@ -88,9 +88,9 @@ GANTRY_DETAIL_LOCAL GANTRY_DETAIL_COLD inline status bind_triton(
 }
 
 template <class Signature>
-GANTRY_DETAIL_LOCAL result<triton::launcher<Signature>> triton_launcher(
-    const std::vector<triton::specialisation>& all, const std::vector<std::string>& labels,
-    std::source_location where) {
+result<triton::launcher<Signature>> triton_launcher(const std::vector<triton::specialisation>& all,
+                                                    const std::vector<std::string>& labels,
+                                                    std::source_location where) {
   if constexpr (is_kernel_signature<Signature>()) {
     shared<triton_set> set;
     status outcome = bind_triton(all, labels, description_of<Signature>, where, set);
@@ -107,15 +107,14 @@ namespace triton {
 
 /// The non-throwing form of `bind`.
 template <class Signature>
-GANTRY_DETAIL_LOCAL result<launcher<Signature>> try_bind(
-    const std::vector<specialisation>& all,
-    std::source_location where = std::source_location::current()) {
+result<launcher<Signature>> try_bind(const std::vector<specialisation>& all,
+                                     std::source_location where = std::source_location::current()) {
   return detail::triton_launcher<Signature>(all, {}, where);
 }
 
 /// The launcher of specialisations in memory. It checks their seals, copies them, and needs no GPU.
 template <class Signature>
-GANTRY_DETAIL_LOCAL launcher<Signature> bind(
+GANTRY_DETAIL_THROWS launcher<Signature> bind(
     const std::vector<specialisation>& all,
     std::source_location where = std::source_location::current()) {
   return triton::try_bind<Signature>(all, where).value();

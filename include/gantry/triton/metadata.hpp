@@ -5,7 +5,7 @@
 #error "<gantry/triton.hpp> needs nlohmann-json: link nlohmann_json::nlohmann_json"
 #endif
 
-#include <gantry/binary/bytes.hpp>
+#include <gantry/impl/binary/bytes.hpp>
 #include <gantry/triton/description.hpp>
 #include <nlohmann/json.hpp>
 

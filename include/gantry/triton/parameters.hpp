@@ -1,7 +1,7 @@
 // From the parameters in Triton's IR to those of a description.
 #pragma once
 
-#include <gantry/binary/ttir.hpp>
+#include <gantry/triton/ir.hpp>
 #include <gantry/triton/types.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -19,7 +19,7 @@ inline bool has_descriptors(const ir_function& kernel) {
 }
 
 /// Sets the type and the rank. Returns false if the type is not known.
-GANTRY_DETAIL_LOCAL inline bool read_type(const ir_parameter& from, triton::parameter& to) {
+inline bool read_type(const ir_parameter& from, triton::parameter& to) {
   if (from.is_tensor_map) {
     to.type = "nvTmaDesc";
     return true;
@@ -42,9 +42,8 @@ GANTRY_DETAIL_LOCAL inline bool read_type(const ir_parameter& from, triton::para
 }
 
 /// A descriptor is followed in the IR by its extents and strides, which belong to it.
-GANTRY_DETAIL_LOCAL inline defect read_parameters(const ir_function& function,
-                                                  std::vector<triton::parameter>& out) {
-  const sequence<ir_parameter>& all = function.parameters;
+inline defect read_parameters(const ir_function& function, std::vector<triton::parameter>& out) {
+  const std::vector<ir_parameter>& all = function.parameters;
   for (std::size_t i = 0; i < all.size(); ++i) {
     triton::parameter& parameter = out.emplace_back();
     parameter.name = unescaped(all[i].name);

@@ -5,7 +5,8 @@
 // driver 580 can deadlock when several threads end with work on their per-thread streams.
 #pragma once
 
-#include <gantry/driver/context.hpp>
+#include <gantry/core/keyed_list.hpp>
+#include <gantry/impl/driver/context.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -32,9 +33,9 @@ struct scratch_list {
   mutable scratch_block* first = nullptr;
 };
 
-GANTRY_DETAIL_LOCAL inline constinit per_context<scratch_list> scratch_lists;
+inline constinit keyed_list<scratch_list> scratch_lists;
 /// Guards every list and block.
-GANTRY_DETAIL_LOCAL inline constinit mutex scratch_mutex;
+inline constinit mutex scratch_mutex;
 
 /// Sizes are powers of two, so a stream's blocks together stay under twice its largest.
 GANTRY_DETAIL_COLD inline cuda_result add_scratch_block(const driver_table& cuda,
@@ -54,10 +55,8 @@ GANTRY_DETAIL_COLD inline cuda_result add_scratch_block(const driver_table& cuda
 }
 
 /// Takes a block that this stream used last, or else one whose last use has ended, or a new one.
-GANTRY_DETAIL_LOCAL inline cuda_result take_scratch_block(const driver_table& cuda,
-                                                          unsigned long long context,
-                                                          CUstream stream, std::size_t size,
-                                                          scratch_block*& taken) {
+inline cuda_result take_scratch_block(const driver_table& cuda, unsigned long long context,
+                                      CUstream stream, std::size_t size, scratch_block*& taken) {
   const lock guard(scratch_mutex);
   const scratch_list* list = scratch_lists.find(context);
   if (list == nullptr) list = scratch_lists.add(context, {});
@@ -83,7 +82,7 @@ GANTRY_DETAIL_LOCAL inline cuda_result take_scratch_block(const driver_table& cu
   return {};
 }
 
-GANTRY_DETAIL_LOCAL inline void give_back(scratch_block& block) {
+inline void give_back(scratch_block& block) {
   const lock guard(scratch_mutex);
   block.is_taken = false;
 }
@@ -95,7 +94,7 @@ class stream_scratch {
   stream_scratch(const driver_table& cuda, CUstream stream) : cuda_(cuda), stream_(stream) {}
   stream_scratch(const stream_scratch&) = delete;
   stream_scratch& operator=(const stream_scratch&) = delete;
-  GANTRY_DETAIL_LOCAL ~stream_scratch() {
+  ~stream_scratch() {
     if (block_ != nullptr) {
       // Without its event, nothing would show when the block is free, so it stays taken.
       if (!cuda_.record_event(block_->last_use, stream_).failed()) give_back(*block_);
@@ -105,7 +104,7 @@ class stream_scratch {
   }
 
   /// Call it once.
-  GANTRY_DETAIL_LOCAL cuda_result allocate(unsigned long long context, std::size_t size) {
+  cuda_result allocate(unsigned long long context, std::size_t size) {
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
     cuda_result outcome = cuda_.stream_capture(stream_, &capture);
     if (outcome.failed()) return outcome;

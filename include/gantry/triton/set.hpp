@@ -1,6 +1,7 @@
 // The specialisations behind one launcher, and the launch of the one that a call satisfies.
 #pragma once
 
+#include <gantry/impl/check/config.hpp>
 #include <gantry/triton/supply.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -27,8 +28,6 @@ struct program_grid : grid_shape {
 };
 
 struct triton_set final : resource {
-  ~triton_set() override { capabilities.clear(); }
-
   /// Keeps the most specialised first, and otherwise the order of arrival.
   void add(const shared<triton_variant>& added) {
     const auto precedes = [&](const triton_variant& other) {
@@ -37,7 +36,7 @@ struct triton_set final : resource {
     };
     evidence = least(evidence, added->evidence);
     if (!variants.empty() && variants[0]->target != added->target) has_several_targets = true;
-    if (added->is_plain) has_plain = true;
+    if (added->has_tensors || added->has_scratch) added->steps = &supplying;
     auto place = variants.begin();
     while (place != variants.end() && !precedes(**place)) ++place;
     variants.insert(place, added);
@@ -45,21 +44,15 @@ struct triton_set final : resource {
 
   std::vector<shared<triton_variant>> variants;
   bool has_several_targets = false;
-  bool has_plain = false;
   evidence_level evidence = evidence_level::types;
-  mutable per_context<std::uint32_t> capabilities;
 };
 
 /// Of the stream's device. It stays 0 for a recorder, which may take any architecture, and after a
 /// failure, which the launch itself then reports.
-GANTRY_DETAIL_LOCAL inline std::uint32_t capability_of(const triton_set& set, stream on) {
-  if (stream_access::sink(on) != nullptr) return 0;
-  stream_context context(driver());
-  if (context.enter(stream_access::handle(on)).failed()) return 0;
-  if (const std::uint32_t* known = set.capabilities.find(context.id())) return *known;
-  device_facts device;
-  if (query_device(driver(), device).failed()) return 0;
-  return *set.capabilities.add(context.id(), static_cast<std::uint32_t>(device.architecture()));
+__attribute__((noinline)) inline std::uint32_t capability_of(stream on) {
+  destination at(stream_access::handle(on));
+  if (enter(on, at).failed() || at.is_recorded) return 0;
+  return static_cast<std::uint32_t>(at.device->architecture());
 }
 
 GANTRY_DETAIL_INLINE const triton_variant* first_satisfied(const triton_set& set,
@@ -127,14 +120,14 @@ GANTRY_DETAIL_COLD inline status refuse_config(const call& made) {
                  "attributes; pass gantry::grid(...), or gantry::cover(n, BLOCK) with BLOCK > 0"});
 }
 
-/// `arguments` has one entry for each of the signature's parameters, as in `call`.
-GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status run_triton(const triton_set& set,
-                                                                       stream on,
-                                                                       const program_grid& programs,
-                                                                       void** arguments,
-                                                                       std::source_location where) {
+/// `arguments` and `usual_on` are as in `call`, for the caller's signature.
+GANTRY_DETAIL_HOT __attribute__((noinline)) inline status run_triton(const triton_set& set,
+                                                                     stream on,
+                                                                     const program_grid& programs,
+                                                                     void** arguments, int usual_on,
+                                                                     std::source_location where) {
   const bool needs_device = set.has_several_targets && !is_empty(programs);
-  const std::uint32_t capability = needs_device ? capability_of(set, on) : 0;
+  const std::uint32_t capability = needs_device ? capability_of(on) : 0;
   const triton_variant* satisfied = first_satisfied(set, capability, arguments);
   const triton_variant& variant =
       satisfied != nullptr ? *satisfied : nearest(set, capability, arguments);
@@ -148,14 +141,14 @@ GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status run_triton(const tri
   }
   void* parameters[max_triton_parameters];
   variant.gather(arguments, parameters);
+  if (satisfied == nullptr || !variant.keeps_usual(arguments)) usual_on = unusual;
   const kernel_call made = {
-      {variant, variant.tightened, arguments, where}, shape, parameters, &variant};
+      {variant, variant.tightened, arguments, where, usual_on}, shape, parameters, &variant};
 
   if (programs.says_more) return refuse_config(made);
   if (satisfied == nullptr && !is_empty(programs)) {
     if (status outcome = check_guards(made, variant); !outcome.ok()) return outcome;
   }
-  if (variant.has_tensors || variant.has_scratch) return submit_with_supplies(made, variant, on);
   return submit(made, on);
 }
 

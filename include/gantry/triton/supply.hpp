@@ -1,7 +1,7 @@
-// Launches a kernel that needs more than its arguments: tensor descriptors, or scratch.
+// The steps that a kernel adds if it needs more than its arguments: tensor descriptors, or scratch.
 #pragma once
 
-#include <gantry/launcher/submit.hpp>
+#include <gantry/impl/dispatch/steps.hpp>
 #include <gantry/triton/scratch.hpp>
 #include <gantry/triton/tensors.hpp>
 #include <gantry/triton/variant.hpp>
@@ -56,16 +56,14 @@ inline cuda_result supply_tensors(const kernel_call& made, const triton_variant&
 }
 
 /// One allocation serves all the hidden pointers, so that a failure enqueues nothing.
-GANTRY_DETAIL_LOCAL inline cuda_result supply_scratch(const kernel_call& made,
-                                                      const triton_variant& variant,
-                                                      const admitted_launch& ready,
-                                                      stream_scratch& memory,
-                                                      supplied_values& values) {
+inline cuda_result supply_scratch(const kernel_call& made, const triton_variant& variant,
+                                  const destination& at, stream_scratch& memory,
+                                  supplied_values& values) {
   const std::vector<triton::scratch>& hidden = variant.described.hidden;
   const auto blocks = static_cast<std::size_t>(made.config.grid.volume());
   std::size_t total = 0;
   for (const triton::scratch& each : hidden) total += blocks * each.size + each.alignment;
-  const cuda_result outcome = memory.allocate(ready.context.id(), total);
+  const cuda_result outcome = memory.allocate(at.context.id(), total);
   if (outcome.failed()) return outcome;
 
   void** parameters = made.parameters + (variant.passed.size() - hidden.size());
@@ -79,29 +77,35 @@ GANTRY_DETAIL_LOCAL inline cuda_result supply_scratch(const kernel_call& made,
   return {};
 }
 
-/// Runs every check before it allocates, since a refused launch must enqueue nothing.
-GANTRY_DETAIL_LOCAL __attribute__((noinline)) inline status submit_with_supplies(
-    const kernel_call& made, const triton_variant& variant, stream on) {
-  if (is_empty(made.config.grid)) return submit(made, on);
-  status outcome = check_config(made);
-  if (outcome.ok()) outcome = check_supplies(made, variant);
-  if (!outcome.ok()) return outcome;
-  if (stream_access::sink(on) != nullptr) return submit(made, on);
-
-  // Scratch is taken and given back in the stream's order, so a replay cannot hold its launch back.
-  if (variant.has_scratch) on = stream_access::direct(on);
-  CUstream handle = stream_access::handle(on);
-  admitted_launch ready(driver());
-  outcome = admit(made, handle, ready);
-  if (!outcome.ok()) return outcome;
-  supplied_values values;
-  stream_scratch memory(ready.cuda, handle);
-  cuda_result supplied = supply_tensors(made, variant, ready.cuda, values);
-  if (!supplied.failed() && variant.has_scratch) {
-    supplied = supply_scratch(made, variant, ready, memory, values);
+class supply_steps final : public added_steps {
+  static const kernel_call& launch_of(const call& made) {
+    return static_cast<const kernel_call&>(made);
   }
-  return supplied.failed() ? cuda_failure(made, supplied) : submit(made, on);
-}
+  static const triton_variant& variant_of(const call& made) {
+    return static_cast<const triton_variant&>(made.target);
+  }
+
+  status check_first(const call& made, destination&) const override {
+    return check_supplies(launch_of(made), variant_of(made));
+  }
+
+  /// Scratch is taken and given back in the stream's order.
+  bool enqueues_more(const call& made) const override { return variant_of(made).has_scratch; }
+
+  status enqueue(const call& made, const destination& at,
+                 const enqueue_step& launch) const override {
+    const triton_variant& variant = variant_of(made);
+    supplied_values values;
+    stream_scratch memory(at.cuda, at.stream);
+    cuda_result supplied = supply_tensors(launch_of(made), variant, at.cuda, values);
+    if (!supplied.failed() && variant.has_scratch) {
+      supplied = supply_scratch(launch_of(made), variant, at, memory, values);
+    }
+    return supplied.failed() ? cuda_failure(made, supplied) : launch();
+  }
+};
+
+inline constexpr supply_steps supplying = {};
 
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -1,7 +1,7 @@
 // Turns a tensor view into one of Triton's host tensor descriptors.
 #pragma once
 
-#include <gantry/launcher/check_extent.hpp>
+#include <gantry/impl/check/extent.hpp>
 #include <gantry/triton/abi.hpp>
 
 GANTRY_DETAIL_BEGIN

@@ -3,7 +3,7 @@
 
 #include <cuda.h>
 
-#include <gantry/binary/entry.hpp>
+#include <gantry/impl/binary/entry.hpp>
 #include <gantry/triton/description.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -19,7 +19,7 @@ struct fp8_bits {
 };
 
 /// The IR writes most integers without a sign, so the "i" rows stand for either.
-GANTRY_DETAIL_LOCAL inline constexpr triton_type triton_types[] = {
+inline constexpr triton_type triton_types[] = {
     {"i1", "i1", "bool", &type_of<bool>},
     {"u1", "ui1", "bool", &type_of<bool>},
     {"i8", "i8", "int8_t", &type_of<std::int8_t>},
@@ -45,7 +45,7 @@ inline bool is_pointer(const triton::parameter& parameter) {
 }
 
 /// The type, or what it points to. Null if there is no such type.
-GANTRY_DETAIL_LOCAL inline const triton_type* element_type(const triton::parameter& parameter) {
+inline const triton_type* element_type(const triton::parameter& parameter) {
   std::string_view name = parameter.type;
   consume(name, "*");
   for (const triton_type& type : triton_types) {
@@ -55,7 +55,7 @@ GANTRY_DETAIL_LOCAL inline const triton_type* element_type(const triton::paramet
 }
 
 /// A parameter as the one comparison sees it. Requires a known type.
-GANTRY_DETAIL_LOCAL inline compiled_parameter compiled_form(const triton::parameter& parameter) {
+inline compiled_parameter compiled_form(const triton::parameter& parameter) {
   const triton_type& element = *element_type(parameter);
   const bool pointer = is_pointer(parameter);
   compiled_parameter made;
@@ -80,7 +80,7 @@ GANTRY_DETAIL_LOCAL inline compiled_parameter compiled_form(const triton::parame
 }
 
 /// The kernel as its caller sees it: no hidden pointers, and one parameter for each descriptor.
-GANTRY_DETAIL_LOCAL inline compiled_entry compiled_form(const triton::description& kernel) {
+inline compiled_entry compiled_form(const triton::description& kernel) {
   compiled_entry made;
   made.symbol = made.name = kernel.name;
   made.evidence = evidence_level::types;

@@ -1,7 +1,7 @@
 // One specialisation, bound to a signature: what it demands of a call, and what it takes from it.
 #pragma once
 
-#include <gantry/loader/kernel_module.hpp>
+#include <gantry/impl/load/module_code.hpp>
 #include <gantry/triton/abi.hpp>
 #include <gantry/triton/folding.hpp>
 
@@ -19,9 +19,7 @@ struct triton_guard {
   }
 };
 
-inline constexpr std::size_t max_plain_parameters = 64;
-
-GANTRY_DETAIL_LOCAL inline constexpr std::uint64_t zero_parameter = 0;
+inline constexpr std::uint64_t zero_parameter = 0;
 
 struct triton_variant final : bound_kernel {
   std::vector<triton_guard> guards;
@@ -33,7 +31,8 @@ struct triton_variant final : bound_kernel {
   std::vector<int> passed;
   bool has_tensors = false;
   bool has_scratch = false;
-  bool is_plain = false;  ///< it has neither, no launch attributes, and few parameters
+  /// The buffers that the signature lets be null, but that this code takes and so uses.
+  std::vector<int> required;
 
   triton::description described;
   triton_abi abi;
@@ -42,10 +41,19 @@ struct triton_variant final : bound_kernel {
   architecture target;
 
   /// Fills the driver's parameters with the arguments, and all the others with zero.
-  GANTRY_DETAIL_LOCAL GANTRY_DETAIL_INLINE void gather(void* const* arguments, void** next) const {
+  GANTRY_DETAIL_INLINE void gather(void* const* arguments, void** next) const {
     for (const int argument : passed) {
       *next++ = argument >= 0 ? arguments[argument] : const_cast<std::uint64_t*>(&zero_parameter);
     }
+  }
+
+  /// Whether a call that is usual by the caller's signature and that passes the guards also keeps
+  /// the `tightened` contracts.
+  GANTRY_DETAIL_INLINE bool keeps_usual(void* const* arguments) const {
+    for (const int argument : required) {
+      if (static_cast<const buffer_argument*>(arguments[argument])->address == 0) return false;
+    }
+    return !has_tensors;
   }
 
   /// Stricter guards always give a higher count.
@@ -56,26 +64,28 @@ struct triton_variant final : bound_kernel {
   }
 };
 
-GANTRY_DETAIL_LOCAL inline constexpr extent any_extents[max_rank] = {
-    {1, true}, {1, true}, {1, true}, {1, true}, {1, true}, {1, true}, {1, true}, {1, true}};
+inline constexpr extent any_extents[max_rank] = {{1, true}, {1, true}, {1, true}, {1, true},
+                                                 {1, true}, {1, true}, {1, true}, {1, true}};
 
 /// Adds what the code assumes of an argument to its contracts and to the guards.
-GANTRY_DETAIL_LOCAL inline void tighten(triton_variant& variant, const triton::parameter& taken,
-                                        int argument) {
+inline void tighten(triton_variant& variant, const triton::parameter& taken, int argument) {
   parameter_description& contract = variant.contracts[static_cast<std::size_t>(argument)];
   std::uint32_t divisor = taken.divisibility;
   if (taken.tensor.rank != 0) {
     variant.has_tensors = true;
     contract.nullable = false;
     if (divisor < tensor_alignment(taken.tensor)) divisor = tensor_alignment(taken.tensor);
-    if (contract.rank < 0) {  // Unlike a plain buffer, a descriptor carries its strides.
+    if (contract.rank < 0) {  // Unlike other buffers, a descriptor carries its strides.
       contract.rank = static_cast<int>(taken.tensor.rank);
       contract.shape = contract.strides = any_extents;
       contract.has_volume = false;
     }
   }
   if (is_buffer(contract.what)) {
-    if (contract.may_be_folded) contract.nullable = false;
+    if (contract.may_be_folded) {
+      contract.nullable = false;
+      variant.required.push_back(argument);
+    }
     // A buffer of `void` does not bring its elements' alignment.
     const std::uint32_t element_size = element_type(taken)->passed->size;
     if (element_size > contract.alignment && element_size > divisor) divisor = element_size;
@@ -88,8 +98,7 @@ GANTRY_DETAIL_LOCAL inline void tighten(triton_variant& variant, const triton::p
   if (divisor != 1) variant.guards.push_back({divisor - 1, 0, argument});
 }
 
-GANTRY_DETAIL_LOCAL inline void plan_launch(triton_variant& variant,
-                                            const signature_description& signature) {
+inline void plan_launch(triton_variant& variant, const signature_description& signature) {
   const triton::description& kernel = variant.described;
   variant.contracts.assign(signature.parameters, signature.parameters + signature.parameter_count);
   variant.tightened = signature;
@@ -116,17 +125,12 @@ GANTRY_DETAIL_LOCAL inline void plan_launch(triton_variant& variant,
   shape.cooperative = kernel.cooperative;
   // A launch that began early could be given scratch that the one before it is still using.
   shape.dependent = kernel.dependent && !variant.has_scratch;
-  variant.is_plain = !variant.has_tensors && !variant.has_scratch && !shape.has_cluster &&
-                     !shape.cooperative && !shape.dependent && !variant.entry.needs_cluster &&
-                     variant.passed.size() <= max_plain_parameters;
 }
 
 /// Messages call the specialisation `label`.
-GANTRY_DETAIL_LOCAL inline status bind_variant(const triton::specialisation& given,
-                                               std::string_view label,
-                                               const signature_description& signature,
-                                               std::source_location where,
-                                               triton_variant& variant) {
+inline status bind_variant(const triton::specialisation& given, std::string_view label,
+                           const signature_description& signature, std::source_location where,
+                           triton_variant& variant) {
   const triton::description& kernel = variant.described = given.kernel;
   const subject about = {kernel.name, where};
   if (given.seal != triton_seal(kernel, given.cubin)) {
@@ -137,12 +141,13 @@ GANTRY_DETAIL_LOCAL inline status bind_variant(const triton::specialisation& giv
   if (const defect found = check_description(kernel); !found.empty()) {
     return fail(errc::invalid_file, about, {"'", label, "' ", found});
   }
-  shared<module_code> code;
-  status outcome = open_module(given.cubin, label, where, code);
+  shared<resource> module;
+  status outcome = open_module(given.cubin, label, where, module);
   if (!outcome.ok()) return outcome;
-  code->compiler = text({"Triton", given.version.empty() ? "" : " ", given.version});
+  module_code& code = code_of(module);
+  code.compiler = text({"Triton", given.version.empty() ? "" : " ", given.version});
   variant.abi.lay_out(kernel);
-  if (const std::string why = contradiction(kernel, variant.abi, code->file); !why.empty()) {
+  if (const std::string why = contradiction(kernel, variant.abi, code.file); !why.empty()) {
     return fail(errc::invalid_file, about, {"'", label, "' contradicts its description: ", why});
   }
   evidence_level evidence = evidence_level::none;

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/binary.hpp>
 #include <gantry/signature/describe.hpp>
 #include <vector>
 

@@ -6,6 +6,7 @@
 // and calls `add` with each symbol and `&description_of<decltype(kernel)>`.
 #include <dlfcn.h>
 
+#include <gantry/impl/load/bound_kernel.hpp>
 #include <map>
 
 #include "support.hpp"
@@ -66,7 +67,7 @@ void compare_with_driver(const detail::module_code& module, const detail::device
 }
 
 /// All that `bind` and a first launch do, short of running the kernel.
-void bind_and_confirm(const detail::shared<detail::module_code>& module, const std::string& symbol,
+void bind_and_confirm(detail::module_code& module, const std::string& symbol,
                       const detail::signature_description& signature,
                       const detail::device_facts& device, tally& seen) {
   detail::bound_kernel bound;
@@ -75,7 +76,7 @@ void bind_and_confirm(const detail::shared<detail::module_code>& module, const s
   gantry_test::check_ok(outcome);
   if (!outcome.ok()) return;
   CUkernel handle = nullptr;
-  gantry_test::check_ok(bound.locate(bound, {bound, signature, nullptr, {}}, device, handle));
+  gantry_test::check_ok(bound.find_handle(bound, {bound, signature, nullptr, {}}, device, handle));
   ++seen.signatures[bound.evidence];
 }
 
@@ -85,8 +86,8 @@ TEST_CASE("the readers agree with the driver and refuse no correct signature") {
   const char* paths = std::getenv("GANTRY_KERNEL_FILES");
   if (paths == nullptr) return gantry_test::skip("set GANTRY_KERNEL_FILES to some cubins");
   REQUIRE_CUDA(cudaSetDevice(0));
-  detail::device_facts device;
-  REQUIRE_CUDA(query_device(detail::driver(), device).code);
+  const detail::device_facts* device = nullptr;
+  REQUIRE_CUDA(find_current_device(detail::driver(), device).code);
 
   tally seen;
   std::istringstream list(paths);
@@ -94,10 +95,10 @@ TEST_CASE("the readers agree with the driver and refuse no correct signature") {
     if (path.empty()) continue;
     INFO(path);
     const auto module = gantry::kernel_module::load(path);
-    const auto& code = detail::module_access::code(module);
-    compare_with_driver(*code, device, seen);
+    detail::module_code& code = detail::code_of(module.detail_code());
+    compare_with_driver(code, *device, seen);
     for (const auto& [symbol, signature] : signatures_beside(path)) {
-      bind_and_confirm(code, symbol, *signature, device, seen);
+      bind_and_confirm(code, symbol, *signature, *device, seen);
     }
   }
   CHECK((seen.kernels > 0 || !seen.signatures.empty()));

@@ -2,8 +2,8 @@
 set(sources "${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 set(built "${CMAKE_CURRENT_BINARY_DIR}/built")
 file(MAKE_DIRECTORY "${built}")
-file(GLOB headers CONFIGURE_DEPENDS inputs/*.hpp "${PROJECT_SOURCE_DIR}/include/gantry/core/*"
-  "${PROJECT_SOURCE_DIR}/include/gantry/signature/*" "${PROJECT_SOURCE_DIR}/include/gantry/binary/*")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS inputs/*.hpp "${PROJECT_SOURCE_DIR}/include/gantry/core/*"
+  "${PROJECT_SOURCE_DIR}/include/gantry/signature/*" "${PROJECT_SOURCE_DIR}/include/gantry/impl/binary/*")
 
 set(nvcc "${CMAKE_CUDA_COMPILER}")
 if(CMAKE_CUDA_HOST_COMPILER)

@@ -164,7 +164,7 @@ TEST_CASE("an integer is refused for a parameter that is marked as a pointer") {
   }
 }
 
-TEST_CASE("a C++ kernel is found by its plain name, and the signature picks the overload") {
+TEST_CASE("a C++ kernel is found by its source name, and the signature picks the overload") {
   const compiled_file file = load("kernels.fatbin");
   CHECK(kernel<void(float*, float)>(file, "fill").match.entry.symbol == "_Z4fillPff");
   CHECK(kernel<void(int*, int)>(file, "fill").match.entry.symbol == "_Z4fillPii");

@@ -3,7 +3,7 @@
 
 #include <doctest/doctest.h>
 
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/binary.hpp>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -68,6 +68,8 @@ inline void put_number(std::string& bytes, std::uint64_t offset, unsigned width,
   for (unsigned i = 0; i < width; ++i) bytes.at(offset + i) = static_cast<char>(value >> 8 * i);
 }
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"  // It holds a hidden type.
 struct binding {
   gantry::status outcome;
   entry_match match;
@@ -77,6 +79,7 @@ struct binding {
     return outcome.ok() ? std::string(name_of(match.evidence)) : outcome.message();
   }
 };
+#pragma GCC diagnostic pop
 
 inline binding bind_description(const compiled_file& file, const entry_request& request) {
   binding made;

@@ -1,6 +1,8 @@
 // A stand-in driver whose streams hold their work until a test lets it run.
 #pragma once
 
+#include <gantry/impl/debug/run.hpp>
+
 #include "support/fake_loader.hpp"
 #include "support/printed.hpp"
 #include "support/stand_ins.hpp"

@@ -35,7 +35,7 @@ function(read_table folder)
 endfunction()
 read_table(replay)
 set(graph_entries "${declared}")
-read_table(driver)
+read_table(impl/driver)
 
 # The reference marks each error that outlives its call with one of these phrases.
 string(REGEX REPLACE "[ \n*;]+" " " reference "${reference}")

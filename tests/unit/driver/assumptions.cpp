@@ -2,8 +2,8 @@
 #include <cudaTypedefs.h>
 #include <doctest/doctest.h>
 
-#include <gantry/driver/failure.hpp>
-#include <gantry/driver/memory.hpp>
+#include <gantry/impl/driver/failure.hpp>
+#include <gantry/impl/driver/memory.hpp>
 #include <gantry/replay/table.hpp>
 
 #include "driver_entries.hpp"

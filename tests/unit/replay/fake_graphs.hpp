@@ -21,6 +21,8 @@ struct fake_graph {
   bool is_invalid = false;
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"  // It holds a hidden type.
 class fake_graphs : public fake_loader {
  public:
   gantry::detail::graph_table graph_table{nullptr};
@@ -185,5 +187,6 @@ class fake_graphs : public fake_loader {
     return graphs.remove_if(is_it) == 1 ? 0 : CUDA_ERROR_INVALID_VALUE;
   }
 };
+#pragma GCC diagnostic pop
 
 }  // namespace gantry_test

@@ -129,7 +129,7 @@ TEST_CASE_FIXTURE(triton_driver,
   check_refused(run(view(data, {2, 32})), errc::shape_mismatch, "a multiple of 64 bytes");
 }
 
-TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full path does") {
+TEST_CASE_FIXTURE(triton_driver, "the predicate for usual arguments changes no outcome") {
   using narrowed =
       gantry::signature<gantry::in<"src", __half, gantry::shape<"n">>,
                         gantry::out<"dst", __half, gantry::aligned<4>>,
@@ -157,7 +157,8 @@ TEST_CASE_FIXTURE(triton_driver, "the shortcut launches and refuses as the full 
             make_number(bits_of(n), format_of<std::int64_t>(), format_of<int>());
         buffer_argument buffers[] = {argument_of(src), argument_of(dst)};
         void* arguments[] = {&buffers[0], &buffers[1], &number};
-        const auto full = outcome(run_triton(negate.detail_set(), on, {2, 3}, arguments, {}));
+        const auto full =
+            outcome(run_triton(negate.detail_set(), on, {2, 3}, arguments, unusual, {}));
         CHECK(outcome(negate.try_call(on, {2, 3}, src, dst, gantry::narrow(n))) == full);
       }
     }

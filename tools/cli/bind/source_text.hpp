@@ -1,7 +1,7 @@
 // Turns names and bytes that nobody vouches for into C++ source, in which they stay text.
 #pragma once
 
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/binary.hpp>
 #include <gantry/signature/extent_parser.hpp>
 #include <set>
 

@@ -1,5 +1,5 @@
 // A shared library, built with hidden visibility by each compiler. It is read and never loaded.
-#include <gantry/binary/binary.hpp>
+#include <gantry/impl/binary/binary.hpp>
 
 #include "exports.hpp"
 

@@ -1,0 +1,128 @@
+// The recent launches of a context, and how far the GPU has come with each. The GPU writes a mark
+// before a launch and another after it, to host memory, which outlives a fault. One mark alone
+// could not tell a launch from other work that came just before it.
+#pragma once
+
+#include <gantry/impl/debug/note.hpp>
+#include <gantry/impl/driver/device.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+enum class progress { waiting, running, finished };
+
+/// It is never freed, since the GPU may write a mark until the process ends.
+struct journal {
+  static constexpr unsigned size = 4096;
+
+  struct position {
+    std::uint64_t number = 0;  ///< 0 for no launch
+    unsigned place = 0;
+  };
+
+  /// The mark of the launch in each place: twice its number once it began, and 1 more once it
+  /// ended. It is gantry's own memory, because CUDA's would be unmapped by a reset.
+  alignas(4096) std::uint32_t marks[size] = {};
+  CUdeviceptr marks_on_device = 0;
+  CUcontext context = nullptr;
+  unsigned long long context_id = 0;
+  const device_facts* device = nullptr;
+  journal* older = nullptr;
+
+  mutex guard;  ///< of all that follows
+  unsigned next = 0;
+  std::uint64_t unmarked = 0;  ///< launches that found every place taken
+  launch_note notes[size];
+  position follows[size];  ///< the launch whose end mark stands for this one's start, if any
+
+  static std::uint32_t mark_of(std::uint64_t number, progress reached) {
+    return static_cast<std::uint32_t>(2 * number + (reached == progress::finished ? 1 : 0));
+  }
+
+  bool has_mark(unsigned place, progress reached) const {
+    return __atomic_load_n(&marks[place], __ATOMIC_ACQUIRE) ==
+           mark_of(notes[place].number, reached);
+  }
+  bool is_finished(unsigned place) const {
+    return notes[place].number == 0 || has_mark(place, progress::finished);
+  }
+
+  GANTRY_DETAIL_COLD progress progress_at(unsigned place) const {
+    if (is_finished(place)) return progress::finished;
+    const position before = follows[place];
+    const bool has_begun = before.number == 0 ? has_mark(place, progress::running)
+                                              : notes[before.place].number != before.number ||
+                                                    is_finished(before.place);
+    return has_begun ? progress::running : progress::waiting;
+  }
+
+  /// The place of a finished launch, or `size`. One in flight is never forgotten.
+  GANTRY_DETAIL_COLD unsigned free_place() {
+    // While the GPU keeps up, a small part of the ring serves, and stays in the CPU's cache.
+    if (next % size >= 256 && is_finished(0)) next = 0;
+    for (unsigned tried = 0; tried < size; ++tried) {
+      const unsigned place = next++ % size;
+      if (is_finished(place)) return place;
+    }
+    ++unmarked;
+    return size;
+  }
+};
+
+inline constinit atomic<journal*> newest_journal;
+
+inline journal* find_journal(unsigned long long context) {
+  journal* at = newest_journal.load();
+  while (at != nullptr && at->context_id != context) at = at->older;
+  return at;
+}
+
+/// Finds or starts the journal of the current context, whose id is `context`.
+GANTRY_DETAIL_COLD inline cuda_result open_journal(unsigned long long context, journal*& opened) {
+  opened = find_journal(context);
+  if (opened != nullptr) return {};
+  static constinit mutex starting;
+  const lock guard(starting);
+  opened = find_journal(context);
+  if (opened != nullptr) return {};
+
+  const driver_table& cuda = driver();
+  const relaxed_capture relaxed(cuda);
+  auto* made = new journal;
+  cuda_result outcome = cuda.current_context(&made->context);
+  if (!outcome.failed()) outcome = find_device(cuda, made->context, made->device);
+  if (!outcome.failed()) {
+    outcome = cuda.pin_host(made->marks, sizeof made->marks, CU_MEMHOSTREGISTER_DEVICEMAP);
+  }
+  if (outcome.failed()) {
+    delete made;
+    return outcome;
+  }
+  // From here on it cannot be freed, because it is pinned.
+  outcome = cuda.pinned_address(&made->marks_on_device, made->marks, 0);
+  if (outcome.failed()) return outcome;
+  made->context_id = context;
+  made->older = newest_journal.load();
+  newest_journal.store(opened = made);
+  return {};
+}
+
+inline bool is_current(const journal& kept) {
+  CUcontext current = nullptr;
+  return !driver().current_context(&current).failed() && current == kept.context;
+}
+
+/// Whether a reset has ended the journal's context, and with it whatever was in flight.
+GANTRY_DETAIL_COLD inline bool is_over(const journal& kept) {
+  for (const journal* at = newest_journal.load(); at != &kept; at = at->older) {
+    if (at->context == kept.context) return true;
+  }
+  // The handle of any other context may be dangling.
+  if (kept.context != kept.device->primary.load() && !is_current(kept)) return false;
+  unsigned long long id = 0;
+  const cuda_result asked = driver().context_id(kept.context, &id);
+  return asked.failed() ? asked.code == cudaErrorContextIsDestroyed : id != kept.context_id;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END

@@ -1,0 +1,25 @@
+// A wait for a stream, which names the launch if the GPU has faulted.
+#pragma once
+
+#include <gantry/core/stream.hpp>
+#include <gantry/impl/debug/run.hpp>
+
+GANTRY_DETAIL_BEGIN
+
+GANTRY_DETAIL_BODY status try_synchronize(stream on, std::source_location where) {
+  if (detail::launch_sink* sink = detail::stream_access::sink(on)) {
+    if (sink->is_recorder()) return {};
+    sink->release(*sink, false);
+  }
+  const detail::subject about = {"synchronize", where};
+  cudaStream_t handle = detail::stream_access::handle(on);
+  detail::stream_context context(detail::driver());
+  const detail::cuda_result entered = context.enter(handle);
+  if (detail::is_sticky(entered.code)) return detail::report_fault(entered.code, &handle);
+  if (entered.failed()) return detail::cuda_failure(about, entered);
+  if (!detail::state_of(handle).is_captured) return detail::wait_for(handle, about);
+  return detail::fail(errc::unsupported, about,
+                      {"cannot wait for a stream while it is captured; end the capture first"});
+}
+
+GANTRY_DETAIL_END
