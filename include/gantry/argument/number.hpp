@@ -49,7 +49,7 @@ constexpr std::uint64_t bits_of(T value) {
 }
 
 /// The same of a number in memory.
-inline std::uint64_t load_bits(const void* address, const type_description& type) {
+GANTRY_DETAIL_INLINE std::uint64_t load_bits(const void* address, const type_description& type) {
   std::uint64_t bits = 0;
   // Constant sizes make each copy one instruction.
   if (type.size == 8) __builtin_memcpy(&bits, address, 8);

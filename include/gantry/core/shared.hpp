@@ -91,7 +91,7 @@ class shared {
     swap(other);
     return *this;
   }
-  constexpr ~shared() {
+  GANTRY_DETAIL_INLINE constexpr ~shared() {
     if (object_ != nullptr) drop(object_);
   }
 

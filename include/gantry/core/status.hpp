@@ -82,7 +82,7 @@ class [[nodiscard]] GANTRY_DETAIL_VISIBLE status {
   GANTRY_DETAIL_HIDDEN explicit status(const detail::failure* failure) : failure_(failure) {}
   GANTRY_DETAIL_HIDDEN status(const status&) = default;
   GANTRY_DETAIL_HIDDEN status(status&& other) noexcept { failure_.swap(other.failure_); }
-  GANTRY_DETAIL_HIDDEN ~status() = default;
+  GANTRY_DETAIL_INLINE ~status() = default;
   /// Returns nothing, because nvcc would take an unused `status&` for an ignored outcome.
   // NOLINTNEXTLINE(misc-unconventional-assign-operator)
   GANTRY_DETAIL_HIDDEN void operator=(status other) noexcept { failure_.swap(other.failure_); }

@@ -39,8 +39,8 @@ class GANTRY_DETAIL_VISIBLE triton_kernel
     // Never destroyed, so that static destructors may launch.
     static const auto* const kept = new auto(try_as(std::source_location()));
     if (!kept->ok()) return detail::restated(*kept, where);
-    return detail::run_triton(kept->detail_value().detail_set(), on, programs, arguments,
-                              detail::usual_device<Signature>(arguments), where);
+    return detail::run_triton<Signature>(kept->detail_value().detail_set(), on, programs, arguments,
+                                         where);
   }
 };
 

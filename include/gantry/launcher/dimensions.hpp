@@ -19,16 +19,19 @@ inline const tensor_argument* shaped_tensor(const signature_description& signatu
 
 class dimension_values {
  public:
-  explicit dimension_values(const call& made)
-      : dimension_values(made.signature, {made.arguments}) {}
-  GANTRY_DETAIL_INLINE dimension_values(const signature_description& signature, argument_list given)
-      : signature_(signature) {
+  GANTRY_DETAIL_INLINE explicit dimension_values(const call& made) : signature_(made.signature) {
     values_[0] = 0;  // Or g++ 13 warns of reading it where a signature has no dimensions.
-    for (int i = 0; i < signature.dimension_count; ++i) {
-      const int source = signature.dimensions[i].parameter;
-      values_[i] = source < 0 ? unstated : read(*signature.parameters[source].type, given, source);
-      sources_[i] = source;
-    }
+    for (int i = 0; i < signature_.dimension_count; ++i) read(signature_, {made.arguments}, i);
+    if (signature_.has_free_dimensions) bind_free({made.arguments});
+  }
+
+  /// The same with no loop, for a signature that is a constant.
+  template <int... Index>
+  GANTRY_DETAIL_INLINE dimension_values(const signature_description& signature, argument_list given,
+                                        std::integer_sequence<int, Index...>)
+      : signature_(signature) {
+    values_[0] = 0;
+    (read(signature, given, Index), ...);
     if (signature.has_free_dimensions) bind_free(given);
   }
 
@@ -59,15 +62,17 @@ class dimension_values {
   const signature_description& signature() const { return signature_; }
 
  private:
-  GANTRY_DETAIL_INLINE static std::int64_t read(const type_description& type, argument_list given,
-                                                int index) {
-    if (type.pointee != nullptr) return read_through(given.host(index), *type.pointee);
-    return as_dimension(given.number(index).bits, type.kind);
-  }
-
-  static std::int64_t read_through(const host_argument& pointer, const type_description& type) {
-    const auto* address = reinterpret_cast<const void*>(pointer.address);
-    return address == nullptr ? unstated : as_dimension(load_bits(address, type), type.kind);
+  GANTRY_DETAIL_INLINE void read(const signature_description& signature, argument_list given,
+                                 int index) {
+    const int source = sources_[index] = signature.dimensions[index].parameter;
+    values_[index] = unstated;
+    if (source < 0) return;
+    const type_description& type = *signature.parameters[source].type;
+    if (type.pointee == nullptr) {
+      values_[index] = as_dimension(given.number(source).bits, type.kind);
+    } else if (const auto* address = reinterpret_cast<const void*>(given.host(source).address)) {
+      values_[index] = as_dimension(load_bits(address, *type.pointee), type.pointee->kind);
+    }
   }
 
   GANTRY_DETAIL_INLINE static std::int64_t as_dimension(std::uint64_t bits, type_kind kind) {

@@ -39,14 +39,15 @@ class GANTRY_DETAIL_VISIBLE host_launcher
 
   GANTRY_DETAIL_INLINE detail::host_outcome_of<form> run(stream on, void** arguments,
                                                          std::source_location where) const {
-    const detail::call made = detail::make_call<form>(*code_, arguments, where);
+    detail::host_call made = {detail::make_call<form>(*code_, arguments, where), nullptr};
     if constexpr (detail::gives_value<returned>) {
       returned given{};
-      status outcome = detail::submit(detail::host_call{made, __builtin_addressof(given)}, on);
+      made.result = __builtin_addressof(given);
+      status outcome = detail::submit(made, on);
       if (!outcome.ok()) return outcome;
       return given;
     } else {
-      return detail::submit(detail::host_call{made, nullptr}, on);
+      return detail::submit(made, on);
     }
   }
 

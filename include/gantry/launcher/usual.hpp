@@ -42,30 +42,29 @@ GANTRY_DETAIL_INLINE bool is_good_host_pointer(const parameter_description& para
   return !given.on_device && (given.address & (parameter.type->pointee->alignment - 1)) == 0;
 }
 
-/// A tensor view must have the declared extents too. Any other buffer passes.
-inline bool has_declared_shape(const parameter_description& parameter,
-                               const buffer_argument& buffer, const dimension_values& values) {
-  if (parameter.rank < 0 || buffer.rank < 0) return true;
+/// A tensor view must have the declared extents too. Requires a buffer that `is_usual_buffer` took.
+/// It is out of line, because unrolling it for every descriptor takes long to compile.
+__attribute__((noinline)) inline bool has_usual_extents(const parameter_description& parameter,
+                                                        const buffer_argument& buffer,
+                                                        const dimension_values& values) {
   if (buffer.rank != parameter.rank || buffer.proven <= 0) return false;
   // Laundered, or g++ warns of this path where it has seen a span, which never takes it.
-  const tensor_argument& tensor = *std::launder(static_cast<const tensor_argument*>(&buffer));
-  for (int axis = 0; axis < parameter.rank; ++axis) {
-    const extent& declared = parameter.shape[axis];
-    if (values.small_size(declared, 1) != tensor.extents[axis] && !declared.any) return false;
+  const std::int64_t* actual = std::launder(static_cast<const tensor_argument*>(&buffer))->extents;
+  const extent* declared = parameter.shape;
+  for (const extent* end = declared + parameter.rank; declared != end; ++declared, ++actual) {
+    std::int64_t size = declared->coefficient;
+    for (int i = declared->factor_count; i-- > 0;) {
+      if (__builtin_mul_overflow(size, values.value(declared->factors[i]), &size)) return false;
+    }
+    if (size != *actual && !declared->any) return false;
   }
   return true;
 }
 
-/// Out of line, because unrolling it for every descriptor takes long to compile.
-__attribute__((noinline)) inline bool have_declared_shapes(argument_list given,
-                                                           const dimension_values& values) {
-  const signature_description& signature = values.signature();
-  for (int i = 0; i < signature.parameter_count; ++i) {
-    const parameter_description& parameter = signature.parameters[i];
-    if (parameter.rank >= 0 && !has_declared_shape(parameter, given.buffer(i), values))
-      return false;
-  }
-  return true;
+GANTRY_DETAIL_INLINE bool has_declared_shape(const parameter_description& parameter,
+                                             const buffer_argument& buffer,
+                                             const dimension_values& values) {
+  return parameter.rank < 0 || buffer.rank < 0 || has_usual_extents(parameter, buffer, values);
 }
 
 /// Aligned, dense, long enough and on that device. With `has_declared_shape`, it accepts only what
@@ -85,23 +84,17 @@ GANTRY_DETAIL_INLINE bool is_usual_buffer(const parameter_description& parameter
   return is_usual;
 }
 
-/// The first pass tests the values that extents rely on, and learns of the buffers.
-struct first_pass {
-  int device = 0;            ///< the highest that holds a buffer
-  bool has_tensors = false;  ///< for parameters that declare a shape
-};
-
-/// A template, so that the compiler sees the parameter as a constant and keeps only its kind's
-/// test.
+/// The first pass tests the values that extents rely on, and finds the highest device of a buffer.
+/// It is a template, so that the compiler sees the parameter as a constant and keeps only its
+/// kind's test.
 template <const signature_description& Signature, int Index>
-GANTRY_DETAIL_INLINE bool is_usual_value(argument_list given, first_pass& seen) {
+GANTRY_DETAIL_INLINE bool is_usual_value(argument_list given, int& device) {
   constexpr const parameter_description& parameter = Signature.parameters[Index];
   if constexpr (!is_known(parameter)) {
     return false;
   } else if constexpr (is_buffer(parameter.what)) {
     const buffer_argument& buffer = given.buffer(Index);
-    seen.device = seen.device > buffer.memory.device ? seen.device : buffer.memory.device;
-    if constexpr (parameter.rank >= 0) seen.has_tensors |= buffer.rank >= 0;
+    device = device > buffer.memory.device ? device : buffer.memory.device;
     return true;
   } else if constexpr (parameter.what == role::host) {
     return is_good_host_pointer(parameter, given.host(Index));
@@ -122,20 +115,30 @@ GANTRY_DETAIL_INLINE bool is_usual_memory(argument_list given, int device,
   return true;
 }
 
+template <const signature_description& Signature, int Index>
+GANTRY_DETAIL_INLINE bool has_declared_shape(argument_list given, const dimension_values& values) {
+  constexpr const parameter_description& parameter = Signature.parameters[Index];
+  if constexpr (parameter.rank >= 0)
+    return has_declared_shape(parameter, given.buffer(Index), values);
+  return true;
+}
+
 /// Not forced inline, or g++ would optimise it anew in each function on the way to the caller.
 template <const signature_description& Signature, int... Index>
 inline int find_usual_device([[maybe_unused]] argument_list given,
                              std::integer_sequence<int, Index...>) {
-  first_pass seen;
-  if (!(is_usual_value<Signature, Index>(given, seen) && ...)) return unusual;
+  int device = 0;
+  if (!(is_usual_value<Signature, Index>(given, device) && ...)) return unusual;
   if constexpr (!(is_buffer(Signature.parameters[Index].what) || ...)) {
     return any_device;
   } else {
-    const dimension_values values(Signature, given);
+    const dimension_values values(Signature, given,
+                                  std::make_integer_sequence<int, Signature.dimension_count>{});
     bool is_usual = true;
-    ((is_usual &= is_usual_memory<Signature, Index>(given, seen.device, values)), ...);
-    if (is_usual && seen.has_tensors) is_usual = have_declared_shapes(given, values);
-    return is_usual ? seen.device : unusual;
+    ((is_usual &= is_usual_memory<Signature, Index>(given, device, values)), ...);
+    const bool has_shapes =
+        is_usual && (has_declared_shape<Signature, Index>(given, values) && ...);
+    return has_shapes ? device : unusual;
   }
 }
 

@@ -33,8 +33,7 @@ class GANTRY_DETAIL_VISIBLE launcher
 
   GANTRY_DETAIL_INLINE status run(stream on, const detail::program_grid& programs, void** arguments,
                                   std::source_location where) const {
-    const int usual_on = detail::usual_device<Signature>(arguments);
-    return detail::run_triton(*set_, on, programs, arguments, usual_on, where);
+    return detail::run_triton<Signature>(*set_, on, programs, arguments, where);
   }
 
   detail::shared<detail::triton_set> set_;

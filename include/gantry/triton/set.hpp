@@ -1,7 +1,7 @@
 // The specialisations behind one launcher, and the launch of the one that a call satisfies.
 #pragma once
 
-#include <gantry/impl/check/config.hpp>
+#include <gantry/impl/dispatch/dispatch.hpp>
 #include <gantry/triton/supply.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -120,27 +120,29 @@ GANTRY_DETAIL_COLD inline status refuse_config(const call& made) {
                  "attributes; pass gantry::grid(...), or gantry::cover(n, BLOCK) with BLOCK > 0"});
 }
 
-/// `arguments` and `usual_on` are as in `call`, for the caller's signature.
+/// `arguments` and `usual_on` are as in `call`, for the caller's signature. The arguments are
+/// followed by `hidden_pointers` pointers to zero.
 GANTRY_DETAIL_HOT __attribute__((noinline)) inline status run_triton(const triton_set& set,
                                                                      stream on,
                                                                      const program_grid& programs,
                                                                      void** arguments, int usual_on,
                                                                      std::source_location where) {
-  const bool needs_device = set.has_several_targets && !is_empty(programs);
-  const std::uint32_t capability = needs_device ? capability_of(on) : 0;
+  std::uint32_t capability = 0;
+  if (set.has_several_targets && !is_empty(programs)) [[unlikely]]
+    capability = capability_of(on);
   const triton_variant* satisfied = first_satisfied(set, capability, arguments);
   const triton_variant& variant =
       satisfied != nullptr ? *satisfied : nearest(set, capability, arguments);
 
   config_data shape = variant.shape;
   shape.grid = programs;
-  if (shape.has_cluster) {
+  if (shape.has_cluster) [[unlikely]] {
     shape.grid = {saturated_product(programs.x, shape.cluster.x),
                   saturated_product(programs.y, shape.cluster.y),
                   saturated_product(programs.z, shape.cluster.z)};
   }
-  void* parameters[max_triton_parameters];
-  variant.gather(arguments, parameters);
+  void* gathered[max_triton_parameters];
+  void** parameters = variant.takes_in_order ? arguments : variant.gather(arguments, gathered);
   if (satisfied == nullptr || !variant.keeps_usual(arguments)) usual_on = unusual;
   const kernel_call made = {
       {variant, variant.tightened, arguments, where, usual_on}, shape, parameters, &variant};
@@ -149,7 +151,20 @@ GANTRY_DETAIL_HOT __attribute__((noinline)) inline status run_triton(const trito
   if (satisfied == nullptr && !is_empty(programs)) {
     if (status outcome = check_guards(made, variant); !outcome.ok()) return outcome;
   }
-  return submit(made, on);
+  return dispatch(made, on);
+}
+
+template <class Signature>
+GANTRY_DETAIL_INLINE status run_triton(const triton_set& set, stream on,
+                                       const program_grid& programs, void* const* arguments,
+                                       std::source_location where) {
+  constexpr int count = parameters_of<Signature>::size;
+  void* padded[count + hidden_pointers];
+  __builtin_memcpy(static_cast<void*>(padded), static_cast<const void*>(arguments),
+                   count * sizeof(void*));
+  for (int i = 0; i < hidden_pointers; ++i)
+    padded[count + i] = const_cast<std::uint64_t*>(&zero_parameter);
+  return run_triton(set, on, programs, padded, usual_device<Signature>(padded), where);
 }
 
 }  // namespace detail

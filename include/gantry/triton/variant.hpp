@@ -21,6 +21,9 @@ struct triton_guard {
 
 inline constexpr std::uint64_t zero_parameter = 0;
 
+/// Triton adds up to two parameters after the declared ones, for scratch. Most kernels use neither.
+inline constexpr int hidden_pointers = 2;
+
 struct triton_variant final : bound_kernel {
   std::vector<triton_guard> guards;
   /// The caller's signature, with this code's hints added to its contracts.
@@ -29,6 +32,8 @@ struct triton_variant final : bound_kernel {
   config_data shape;
   /// For each of the driver's parameters, the caller's argument; -1 for anything else.
   std::vector<int> passed;
+  /// They are the arguments and then zeros, so nothing needs gathering.
+  bool takes_in_order = true;
   bool has_tensors = false;
   bool has_scratch = false;
   /// The buffers that the signature lets be null, but that this code takes and so uses.
@@ -41,10 +46,12 @@ struct triton_variant final : bound_kernel {
   architecture target;
 
   /// Fills the driver's parameters with the arguments, and all the others with zero.
-  GANTRY_DETAIL_INLINE void gather(void* const* arguments, void** next) const {
+  GANTRY_DETAIL_INLINE void** gather(void* const* arguments, void** parameters) const {
+    void** next = parameters;
     for (const int argument : passed) {
       *next++ = argument >= 0 ? arguments[argument] : const_cast<std::uint64_t*>(&zero_parameter);
     }
+    return parameters;
   }
 
   /// Whether a call that is usual by the caller's signature and that passes the guards also keeps
@@ -116,6 +123,14 @@ inline void plan_launch(triton_variant& variant, const signature_description& si
     variant.passed.push_back(is_argument ? variant.argument_of[source.index] : -1);
     if (source.from == triton_source::scratch) variant.has_scratch = true;
   }
+  int position = 0;
+  for (const int argument : variant.passed) {
+    const int in_order = position < signature.parameter_count ? position : -1;
+    if (argument != in_order || position++ >= signature.parameter_count + hidden_pointers) {
+      variant.takes_in_order = false;
+    }
+  }
+  if (variant.has_tensors || variant.has_scratch) variant.takes_in_order = false;
 
   config_data& shape = variant.shape;
   shape.grid = shape.cluster = {kernel.cluster[0], kernel.cluster[1], kernel.cluster[2]};

@@ -156,7 +156,8 @@ TEST_CASE_FIXTURE(triton_driver, "the predicate for usual arguments changes no o
         number_argument number =
             make_number(bits_of(n), format_of<std::int64_t>(), format_of<int>());
         buffer_argument buffers[] = {argument_of(src), argument_of(dst)};
-        void* arguments[] = {&buffers[0], &buffers[1], &number};
+        std::uint64_t zero = 0;
+        void* arguments[] = {&buffers[0], &buffers[1], &number, &zero, &zero};
         const auto full =
             outcome(run_triton(negate.detail_set(), on, {2, 3}, arguments, unusual, {}));
         CHECK(outcome(negate.try_call(on, {2, 3}, src, dst, gantry::narrow(n))) == full);

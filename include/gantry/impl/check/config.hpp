@@ -66,7 +66,7 @@ GANTRY_DETAIL_INLINE bool is_empty(const axes& grid) {
 }
 
 /// Requires a grid that is not empty.
-GANTRY_DETAIL_INLINE status check_config(const kernel_call& made) {
+__attribute__((noinline)) inline status check_config(const kernel_call& made) {
   const config_data& config = made.config;
   const axes most_threads = {1024, 1024, 64};
   if (!within(config.grid, 0, largest_grid())) {
@@ -91,6 +91,21 @@ GANTRY_DETAIL_INLINE status check_config(const kernel_call& made) {
     return check_cluster_divides(made, cluster);
   }
   return config.has_cluster ? check_cluster_divides(made, config.cluster) : status();
+}
+
+/// Whether a config has no cluster, and is well within what `check_config` allows. The limits are
+/// powers of two, or one less, so that several axes can share a comparison.
+GANTRY_DETAIL_INLINE bool is_usual_config(const kernel_call& made) {
+  const config_data& config = made.config;
+  const auto less_one = [](std::int64_t size) { return static_cast<std::uint64_t>(size) - 1; };
+  const axes& block = config.block;
+  const axes& required = made.code().required_block;
+  return less_one(config.grid.x) < INT32_MAX &&
+         (less_one(config.grid.y) | less_one(config.grid.z)) < 65535 &&
+         (less_one(block.x) | less_one(block.y)) < 1024 && less_one(block.z) < 64 &&
+         block.x * block.y * block.z <= 1024 && (required.x == 0 || required == block) &&
+         static_cast<std::uint64_t>(config.shared_bytes) <= INT32_MAX && !config.has_cluster &&
+         made.code().required_cluster.x == 0;
 }
 
 }  // namespace detail

@@ -73,8 +73,10 @@ GANTRY_DETAIL_INLINE status dispatch(const Call& made, stream on) {
   const config_data* config = nullptr;
   if constexpr (is_kernel) {
     config = &made.config;
-    if (is_empty(config->grid)) return check_conversions(made);
-    if (status outcome = check_config(made); !outcome.ok()) return outcome;
+    if (!is_usual_config(made)) [[unlikely]] {
+      if (is_empty(config->grid)) return check_conversions(made);
+      if (status outcome = check_config(made); !outcome.ok()) return outcome;
+    }
   }
 
   replay_turn turn;
