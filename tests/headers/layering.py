@@ -8,7 +8,15 @@ from pathlib import Path
 # Each includes only from itself and those before it. Any other header is opt-in, and comes last.
 LAYERS = [
     *["core", "signature", "argument", "launcher", "loader"],
-    *["impl/body.hpp", "impl/binary", "impl/driver", "impl/check", "impl/debug", "impl/dispatch"],
+    *[
+        "impl/body.hpp",
+        "impl/message.hpp",
+        "impl/binary",
+        "impl/driver",
+        "impl/check",
+        "impl/debug",
+        "impl/dispatch",
+    ],
     *["impl/load", "impl/bodies.hpp", "launch.hpp"],
 ]
 CUDA_TYPES = {"driver_types.h", "vector_types.h"}

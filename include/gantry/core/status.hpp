@@ -126,40 +126,14 @@ struct status_access {
 };
 
 /// Ends the first line of a message with " (<file>:<line>)", unless the line is 0.
-GANTRY_DETAIL_COLD inline void set_line(failure& made, std::string_view path, unsigned line) {
-  made.file = path;
-  made.line = line;
-  if (line != 0) append(made.message, {" (", path.substr(path.rfind('/') + 1), ":", line, ")"});
-}
+void set_line(failure& made, std::string_view path, unsigned line);
 
 /// Makes "gantry: <kernel>: argument <n> '<name>' <reason> (<file>:<line>)".
-GANTRY_DETAIL_COLD inline status fail(errc code, const subject& about, pieces reason,
-                                      cudaError_t cuda_code = cudaSuccess) {
-  auto* made = new failure;
-  status owner(made);
-  made->code = code;
-  made->cuda_code = cuda_code;
-  made->argument = about.argument;
-  made->kernel = about.kernel;
-  made->parameter = about.parameter;
-  append(made->reason, reason);
-
-  std::string& message = made->message;
-  append(message, {"gantry: ", about.kernel, about.kernel.empty() ? "" : ": "});
-  if (about.argument != 0) append(message, {"argument ", about.argument, " "});
-  if (!about.parameter.empty()) append(message, {"'", about.parameter, "' "});
-  append(message, {made->reason});
-  set_line(*made, about.where.file_name(), about.where.line());
-  return owner;
-}
+status fail(errc code, const subject& about, pieces reason, cudaError_t cuda_code = cudaSuccess);
 
 /// The same failure at another line, and under another kernel's name if one is given.
-GANTRY_DETAIL_COLD inline status restated(const status& failed, std::source_location where,
-                                          std::string_view kernel = {}, pieces more = {}) {
-  const failure& why = status_access::of(failed);
-  const subject about = {kernel.empty() ? why.kernel : kernel, where, why.argument, why.parameter};
-  return fail(why.code, about, {why.reason, text(more)}, why.cuda_code);
-}
+status restated(const status& failed, std::source_location where, std::string_view kernel = {},
+                pieces more = {});
 
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <cstdio>
 #include <gantry/core/platform.hpp>
 #include <initializer_list>
 #include <string>
@@ -37,27 +36,7 @@ class piece {
       : form_(std::is_signed_v<T> ? form::integer : form::natural),
         bits_(static_cast<unsigned long long>(value)) {}
 
-  GANTRY_DETAIL_COLD void append_to(std::string& out) const {
-    char digits[32] = {};
-    const auto size = sizeof digits;
-    switch (form_) {
-      case form::text:
-        out.append(text_, bits_);
-        return;
-      case form::integer:
-        std::snprintf(digits, size, "%lld", static_cast<long long>(bits_));
-        break;
-      case form::natural:
-        std::snprintf(digits, size, "%llu", bits_);
-        break;
-      case form::address:
-        std::snprintf(digits, size, "0x%llx", bits_);
-        break;
-      case form::real:
-        std::snprintf(digits, size, "%.12g", __builtin_bit_cast(double, bits_));
-    }
-    out.append(digits);
-  }
+  void append_to(std::string& out) const;
 
  private:
   enum class form { text, integer, natural, real, address };
@@ -69,15 +48,8 @@ class piece {
 /// A message is a braced list, so that no template is instantiated for its shape.
 using pieces = std::initializer_list<piece>;
 
-GANTRY_DETAIL_COLD inline void append(std::string& out, pieces parts) {
-  for (const piece& part : parts) part.append_to(out);
-}
-
-GANTRY_DETAIL_COLD inline std::string text(pieces parts) {
-  std::string out;
-  append(out, parts);
-  return out;
-}
+void append(std::string& out, pieces parts);
+std::string text(pieces parts);
 
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -21,12 +21,7 @@ struct recording_sink : launch_sink {
 class GANTRY_DETAIL_VISIBLE recorded_launch {
  public:
   GANTRY_DETAIL_HIDDEN recorded_launch(const detail::call& made, const detail::config_data& shape,
-                                       const detail::resource* owner)
-      : kernel_(made.name()), config_(shape), signature_(&made.signature), owner_(owner) {
-    for (int i = 0; i < signature_->parameter_count; ++i) {
-      bytes_.append(static_cast<const char*>(made.arguments[i]), type_at(i).size);
-    }
-  }
+                                       const detail::resource* owner);
   GANTRY_DETAIL_COPYABLE(recorded_launch);
 
   /// The kernel's name, as the compiler spells it.
@@ -57,23 +52,7 @@ class GANTRY_DETAIL_VISIBLE recorded_launch {
   }
 
   GANTRY_DETAIL_HIDDEN status read(int position, const detail::type_description& wanted, void* out,
-                                   std::source_location where) const {
-    if (position < 1 || position > argument_count()) {
-      return detail::fail(errc::invalid_value, {kernel_, where},
-                          {"has arguments 1 to ", argument_count(), ", but no ", position});
-    }
-    const detail::type_description& type = type_at(position - 1);
-    if (type.kind != wanted.kind || type.size != wanted.size) {
-      return detail::fail(
-          errc::invalid_value,
-          {kernel_, where, position, signature_->parameters[position - 1].name},
-          {"is of type ", detail::spelled(type.name), ", not ", detail::spelled(wanted.name)});
-    }
-    std::size_t offset = 0;
-    for (int i = 0; i < position - 1; ++i) offset += type_at(i).size;
-    bytes_.copy(static_cast<char*>(out), type.size, offset);
-    return {};
-  }
+                                   std::source_location where) const;
 
   std::string kernel_;
   gantry::config config_;
@@ -105,11 +84,7 @@ class GANTRY_DETAIL_VISIBLE recorder : private detail::recording_sink {
  private:
   GANTRY_DETAIL_HIDDEN static void record(recording_sink& sink, const detail::call& made,
                                           const detail::config_data& shape,
-                                          const detail::resource* owner) {
-    auto& self = static_cast<recorder&>(sink);
-    const detail::lock guard(self.mutex_);
-    self.launches_.emplace_back(made, shape, owner);
-  }
+                                          const detail::resource* owner);
 
   detail::mutex mutex_;
   std::vector<recorded_launch> launches_;

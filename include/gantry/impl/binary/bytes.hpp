@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <gantry/core/arithmetic.hpp>
-#include <gantry/core/text.hpp>
+#include <gantry/impl/message.hpp>
 #include <string>
 #include <string_view>
 

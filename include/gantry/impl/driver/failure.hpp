@@ -3,6 +3,7 @@
 
 #include <gantry/core/status.hpp>
 #include <gantry/impl/driver/table.hpp>
+#include <gantry/impl/message.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
