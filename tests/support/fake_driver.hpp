@@ -37,12 +37,14 @@ class fake_driver : public fake_gpu {
     route<&fake_gpu::push_context>(table.push_context);
     route<&fake_gpu::pop_context>(table.pop_context);
     route<&fake_gpu::context_device>(table.context_device);
+    route<&fake_gpu::context_resource>(table.context_resource);
     route<&fake_gpu::primary_state>(table.primary_state);
     route<&fake_gpu::retain_primary>(table.retain_primary);
     route<&fake_gpu::release_primary>(table.release_primary);
     route<&fake_gpu::synchronize_context>(table.synchronize_context);
     route<&fake_gpu::device_attribute>(table.device_attribute);
     route<&fake_gpu::pointer_attributes>(table.pointer_attributes);
+    route<&fake_gpu::pin_host>(table.pin_host);
     route<&fake_gpu::kernel_function>(table.kernel_function);
     route<&fake_gpu::kernel_name>(table.kernel_name);
     route<&fake_gpu::function_attribute>(table.function_attribute);

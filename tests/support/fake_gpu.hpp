@@ -4,6 +4,7 @@
 #include <cuda.h>
 #include <driver_types.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -27,6 +28,10 @@ struct fake_device {
   bool alive = true;  ///< false from a reset until the runtime starts it again
   unsigned long long id = next_context_id();
   int retained = 0;
+  int minor = 0;
+  bool uses_host_addresses = false;
+  int oversized_limit = 0;
+  unsigned share = 100;  ///< the multiprocessors of its context, and so its largest cluster
 };
 
 struct fake_stream {
@@ -42,6 +47,8 @@ struct fake_kernel {
   int cluster = 0;
   bool needs_cluster = false;
   int oldest_major = 7;
+  int newest_source = 999;  ///< the highest architecture that it was compiled for
+  int cluster_bound = 16;
 };
 
 struct fake_function {
@@ -49,6 +56,8 @@ struct fake_function {
   unsigned long long context = 0;
   int dynamic_shared = 0;
   int large_clusters = 0;
+  int shared_mode = 0;
+  int cluster_policy = 0;
 };
 
 enum class memory { device, managed, pinned, mapped };
@@ -59,6 +68,7 @@ struct fake_allocation {
   int device;
   memory kind;
   unsigned long long id = next_context_id();
+  std::uintptr_t device_offset = 0;  ///< how far its address on the device is from `begin`
 };
 
 struct fake_launch {
@@ -114,6 +124,9 @@ struct fake_gpu {
   }
 
   void reset(int device) {
+    std::erase_if(allocations, [&](const fake_allocation& each) {
+      return each.kind == memory::pinned && each.device == device;
+    });
     devices[device].alive = false;
     devices[device].id = next_context_id();
   }
@@ -153,6 +166,10 @@ struct fake_gpu {
     *out = current()->ordinal;
     return sticky_error;
   }
+  static int context_resource(fake_gpu&, CUcontext context, CUdevResource* out, CUdevResourceType) {
+    out->sm.smCount = reinterpret_cast<fake_device*>(context)->share;
+    return 0;
+  }
   int primary_state(CUdevice ordinal, unsigned*, int* is_active) const {
     *is_active = devices[ordinal].alive ? 1 : 0;
     return 0;
@@ -169,9 +186,11 @@ struct fake_gpu {
   int synchronize_context() const { return sticky_error; }
   int device_attribute(int* out, CUdevice_attribute attribute, CUdevice ordinal) const {
     const fake_device& device = devices[ordinal];
-    const std::map<CUdevice_attribute, int> values = {
+    const std::map<int, int> values = {
+        {150, device.oversized_limit},
+        {CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, device.uses_host_addresses},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device.major},
-        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device.minor},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 100},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device.shared_limit},
         {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, device.reads_pageable},
@@ -206,7 +225,7 @@ struct fake_gpu {
           answer(found->size);
           break;
         case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-          answer(reachable ? address : 0);
+          answer(reachable ? address + found->device_offset : 0);
           break;
         case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
           answer(reachable ? 3U : 0U);
@@ -224,6 +243,13 @@ struct fake_gpu {
           return CUDA_ERROR_INVALID_VALUE;
       }
     }
+    return 0;
+  }
+
+  int pin_host(void* host, std::size_t size, unsigned) {
+    const auto address = reinterpret_cast<std::uintptr_t>(host);
+    if (find(address) != nullptr) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    allocations.push_back({address, size, current()->ordinal, memory::pinned});
     return 0;
   }
 
@@ -247,6 +273,7 @@ struct fake_gpu {
     const std::map<CUfunction_attribute, int> values = {
         {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, code.max_threads},
         {CU_FUNC_ATTRIBUTE_NUM_REGS, code.registers},
+        {CU_FUNC_ATTRIBUTE_PTX_VERSION, std::min(code.newest_source, current()->major * 10)},
         {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, code.static_shared},
         {CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, code.needs_cluster || code.cluster != 0},
         {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, code.cluster},
@@ -261,22 +288,33 @@ struct fake_gpu {
     fake_function& function = *reinterpret_cast<fake_function*>(handle);
     if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
       function.large_clusters = value;
+    } else if (attribute == CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE) {
+      function.cluster_policy = value;
+    } else if (static_cast<int>(attribute) == 17) {
+      function.shared_mode = value;
     } else {
       if (value + function.kernel->static_shared > current()->shared_limit) return 1;
       function.dynamic_shared = value;
     }
     return sticky_error;
   }
-  int resident_blocks(int* out, CUfunction, int threads, std::size_t) const {
-    *out = 2048 / threads;
+  int resident_blocks(int* out, CUfunction handle, int threads, std::size_t shared) const {
+    *out = has_shared(handle, shared) ? 2048 / threads : 0;
     return sticky_error;
   }
-  int resident_clusters(int* out, CUfunction, const CUlaunchConfig* config) const {
-    *out = 96 / static_cast<int>(config->attrs[0].value.clusterDim.x);
+  int resident_clusters(int* out, CUfunction handle, const CUlaunchConfig* config) const {
+    const fake_function& function = *reinterpret_cast<fake_function*>(handle);
+    const auto& shape = config->attrs[0].value.clusterDim;
+    const auto blocks = static_cast<int>(shape.x * shape.y * shape.z);
+    if (blocks > std::min(function.kernel->cluster_bound, function.large_clusters != 0 ? 16 : 8)) {
+      return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    }
+    *out = std::min(96, static_cast<int>(current()->share)) / blocks;
     return sticky_error;
   }
   int largest_cluster(int* out, CUfunction handle, const CUlaunchConfig*) const {
-    *out = reinterpret_cast<fake_function*>(handle)->large_clusters != 0 ? 16 : 8;
+    const int allowed = reinterpret_cast<fake_function*>(handle)->large_clusters != 0 ? 16 : 8;
+    *out = std::min(allowed, static_cast<int>(current()->share));
     return sticky_error;
   }
   int launch(const CUlaunchConfig* config, CUfunction handle, void** parameters, void**) {
@@ -284,7 +322,7 @@ struct fake_gpu {
     if (sticky_error != 0) return sticky_error;
     const fake_device* device = device_of(config->hStream);
     if (device != current() || function.context != device->id) return CUDA_ERROR_INVALID_HANDLE;
-    if (static_cast<int>(config->sharedMemBytes) > function.dynamic_shared) return 1;
+    if (!has_shared(handle, config->sharedMemBytes)) return 1;
     fake_launch& made =
         launches.emplace_back(fake_launch{*config, {}, device->ordinal, function.kernel});
     for (unsigned i = 0; i < config->numAttrs; ++i) {
@@ -325,6 +363,12 @@ struct fake_gpu {
   }
 
  private:
+  static bool has_shared(CUfunction handle, std::size_t bytes) {
+    const fake_function& function = *reinterpret_cast<fake_function*>(handle);
+    const int oversized = current()->oversized_limit - function.kernel->static_shared;
+    return static_cast<int>(bytes) <=
+           (function.shared_mode == 3 ? oversized : function.dynamic_shared);
+  }
   static bool is_default(CUstream handle) { return reinterpret_cast<std::uintptr_t>(handle) <= 2; }
   static fake_device* device_of(CUstream handle) {
     return is_default(handle) ? current() : reinterpret_cast<fake_stream*>(handle)->device;

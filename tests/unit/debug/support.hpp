@@ -14,7 +14,6 @@ class queued_gpu : public fake_loader {
   queued_gpu() {
     route<write_value>(table.write_value);
     route<synchronize>(table.synchronize_stream);
-    table.pin_host.function = [](void*, std::size_t, unsigned) { return CUDA_SUCCESS; };
     table.pinned_address.function = [](CUdeviceptr* out, void* host, unsigned) {
       *out = reinterpret_cast<CUdeviceptr>(host);
       return CUDA_SUCCESS;

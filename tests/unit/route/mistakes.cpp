@@ -227,7 +227,6 @@ int write_mark(fake_driver& gpu, CUstream, CUdeviceptr at, cuuint32_t value, uns
 route_driver::route_driver() {
   const auto succeed = [](auto...) { return CUDA_SUCCESS; };
   table.synchronize_stream.function = succeed;
-  table.pin_host.function = succeed;
   table.destroy_event.function = succeed;
   table.query_event.function = succeed;
   table.driver_version.function = succeed;

@@ -14,6 +14,7 @@ struct device_facts {
   int multiprocessors = 0;
   int shared_limit = 0;  ///< per block, with opt-in, static and dynamic together
   int reads_pageable = 0;
+  int uses_host_addresses = 0;  ///< for all pinned memory
   int has_clusters = 0;
   int has_cooperative = 0;
   /// Null until `learn_primary`. This handle outlives a reset and never passes to another device,
@@ -44,6 +45,7 @@ GANTRY_DETAIL_COLD inline cuda_result find_current_device(const driver_table& cu
       {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &facts.multiprocessors},
       {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &facts.shared_limit},
       {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &facts.reads_pageable},
+      {CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, &facts.uses_host_addresses},
       {CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH, &facts.has_clusters},
       {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, &facts.has_cooperative},
   };

@@ -68,6 +68,8 @@ struct driver_table {
   entry<CUcontext*> pop_context{library, "cuCtxPopCurrent_v2"};
   entry<CUdevice*> context_device{library, "cuCtxGetDevice"};
   entry<> synchronize_context{library, "cuCtxSynchronize"};
+  entry<CUcontext, CUdevResource*, CUdevResourceType> context_resource{library,
+                                                                       "cuCtxGetDevResource"};
   entry<CUdevice, unsigned*, int*> primary_state{library, "cuDevicePrimaryCtxGetState"};
   entry<CUcontext*, CUdevice> retain_primary{library, "cuDevicePrimaryCtxRetain"};
   entry<CUdevice> release_primary{library, "cuDevicePrimaryCtxRelease_v2"};
@@ -112,6 +114,7 @@ struct driver_table {
   entry<CUstream, CUevent, unsigned> wait_for_event{library, "cuStreamWaitEvent"};
   entry<CUdeviceptr*, std::size_t, CUstream> allocate_in_order{library, "cuMemAllocAsync"};
   entry<CUdeviceptr, CUstream> free_in_order{library, "cuMemFreeAsync"};
+  entry<CUdeviceptr, unsigned char, std::size_t, CUstream> set_bytes{library, "cuMemsetD8Async"};
 
   // For the debugging modes.
   entry<CUstream> synchronize_stream{library, "cuStreamSynchronize"};
