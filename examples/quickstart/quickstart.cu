@@ -51,10 +51,10 @@ static bool run_on_gpu() {
   cudaMemcpy(x.data(), host.data(), n * sizeof(float), cudaMemcpyHostToDevice);
   cudaMemcpy(y.data(), host.data(), n * sizeof(float), cudaMemcpyHostToDevice);
 
-  const bool all_refused =
-      show_mistakes(stream, y, x) &&
-      refused(launch_axpy.try_call(stream, gantry::cover(n, 256), y, host.data(), 2.0f, n),
-              gantry::errc::invalid_pointer);
+  bool all_refused = show_mistakes(stream, y, x);
+  const float* freed = gantry::device_buffer<float>(n).data();
+  all_refused &= refused(launch_axpy.try_call(stream, gantry::cover(n, 256), y, freed, 2.0f, n),
+                         gantry::errc::invalid_pointer);
 
   launch_axpy(stream, gantry::cover(n, 256), y, x, 2.0f, n);
 

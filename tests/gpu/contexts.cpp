@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(with_stream, "a stream of another context runs there") {
   CUcontext other = nullptr;
   using create = CUresult(CUcontext*, CUexecAffinityParam*, int, unsigned, CUdevice);
   REQUIRE_CUDA(DRIVER_CALL(cuCtxGetCurrent)(&primary));
-  REQUIRE_CUDA(driver_function<create>("cuCtxCreate")(&other, nullptr, 0, 0, 0));
+  REQUIRE_CUDA(driver_function<create>("cuCtxCreate", 12000)(&other, nullptr, 0, 0, 0));
   {
     const with_stream elsewhere;
     gantry::device_buffer<int> out(1);

@@ -69,6 +69,8 @@ __global__ void slow_increment(int* value) {
   *value = before + 1;
 }
 
+__global__ void make_array(int** out) { *out = new int[1024]; }
+
 __global__ void fault() { *reinterpret_cast<volatile int*>(8) = 1; }
 
 __device__ int variable[16];

@@ -43,6 +43,9 @@ GANTRY_TEST_KERNEL void count_blocks(int* counts);
 /// Lets its successor start, waits a while, and then adds 1 to *value.
 GANTRY_TEST_KERNEL void slow_increment(int* value);
 
+/// *out = new int[1024].
+GANTRY_TEST_KERNEL void make_array(int** out);
+
 /// Writes to an address that is not mapped.
 GANTRY_TEST_KERNEL void fault();
 

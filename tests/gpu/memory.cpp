@@ -63,6 +63,10 @@ TEST_CASE_FIXTURE(with_stream, "a buffer does not run on into the next allocatio
 }
 
 TEST_CASE_FIXTURE(with_stream, "host memory that is registered in two parts passes as one") {
+  int has_one_address = 0;
+  REQUIRE_CUDA(
+      cudaDeviceGetAttribute(&has_one_address, cudaDevAttrCanUseHostPointerForRegisteredMem, 0));
+  if (has_one_address == 0) return skip("this GPU sees registered memory at another address");
   constexpr std::size_t part = 65536;
   auto* memory = static_cast<char*>(std::aligned_alloc(part, 2 * part));
   REQUIRE_CUDA(cudaHostRegister(memory, part, cudaHostRegisterDefault));
@@ -153,21 +157,44 @@ TEST_CASE_FIXTURE(with_stream, "memory that is allocated under capture passes") 
 }
 
 TEST_CASE_FIXTURE(with_stream, "bad pointers are refused, and the next launch works") {
-  int pageable = 0;
-  REQUIRE_CUDA(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, 0));
-  if (pageable != 0) return skip("this GPU can read any host address");
   gantry::device_buffer<int> good(250);
   check_usable(on, good.data(), 250);  // Loading the kernel could take the freed address.
   int* freed = gantry::device_buffer<int>(1 << 20).data() + 64;
   auto* cut =
       reinterpret_cast<int*>(reinterpret_cast<std::uintptr_t>(good.data() + 1) & UINT32_MAX);
-  for (int* bad : {reinterpret_cast<int*>(&good), cut, freed}) {
+  for (int* bad : {cut, freed, reinterpret_cast<int*>(0x40)}) {
     check_refused(launch_fill.try_call(on, {1, 32}, bad, 0, 1), errc::invalid_pointer, "'out'");
     check_refused(gantry::launch<fill>.try_call(on, {1, 32}, bad, 0, 1), errc::invalid_pointer,
                   "not GPU memory");
   }
   check_ok(launch_fill.try_call(on, gantry::cover(0, 256), static_cast<int*>(nullptr), 0, 0));
   check_usable(on, good.data(), 250);
+}
+
+TEST_CASE_FIXTURE(with_stream,
+                  "a host pointer passes exactly if the device reads pageable memory") {
+  std::vector<int> host(250);
+  if (reads_pageable_memory()) return check_usable(on, host.data(), 250);
+  check_refused(launch_fill.try_call(on, {1, 32}, host.data(), 0, 1), errc::invalid_pointer,
+                "it is a host pointer");
+}
+
+TEST_CASE_FIXTURE(with_stream, "memory from new in a kernel is named, and passes unchecked") {
+  gantry::device_buffer<int*> slot(1);
+  gantry::launch<make_array>(on, {1, 1}, slot);
+  int* made = to_host(slot)[0];
+  check_refused(launch_fill.try_call(on, {1, 32}, made, 0, 32), errc::invalid_pointer,
+                "with new or malloc, which looks the same; pass such memory as gantry::unchecked");
+  check_ok(launch_fill.try_call(on, {1, 32}, gantry::unchecked(made), 0, 32));
+}
+
+TEST_CASE_FIXTURE(with_stream, "write-combined memory passes by its address on the device") {
+  void* host = nullptr;
+  void* mapped = nullptr;
+  REQUIRE_CUDA(cudaHostAlloc(&host, 1000, cudaHostAllocWriteCombined | cudaHostAllocMapped));
+  REQUIRE_CUDA(cudaHostGetDevicePointer(&mapped, host, 0));
+  check_usable(on, static_cast<int*>(mapped), 250);
+  cudaFreeHost(host);
 }
 
 }  // namespace

@@ -17,9 +17,9 @@
 namespace gantry_test {
 
 template <class Function>
-Function* driver_function(const char* name) {
+Function* driver_function(const char* name, unsigned version = 12050) {
   void* found = nullptr;
-  REQUIRE_CUDA(cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableLegacyStream));
+  REQUIRE_CUDA(cudaGetDriverEntryPointByVersion(name, &found, version, cudaEnableLegacyStream));
   REQUIRE(found != nullptr);
   return reinterpret_cast<Function*>(found);
 }
@@ -29,6 +29,13 @@ inline bool has_hopper_features() {
   int major = 0;
   REQUIRE_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0));
   return major >= 9;
+}
+
+/// As Grace machines do, and Linux with the open driver. Host pointers are then valid arguments.
+inline bool reads_pageable_memory() {
+  int reads = 0;
+  REQUIRE_CUDA(cudaDeviceGetAttribute(&reads, cudaDevAttrPageableMemoryAccess, 0));
+  return reads != 0;
 }
 
 /// Waits for the whole device first.

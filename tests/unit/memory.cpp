@@ -37,6 +37,7 @@ TEST_CASE_FIXTURE(with_memory, "host, truncated and freed pointers are refused")
   const auto cut = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(good));
   check_refused(read(&object), errc::invalid_pointer, "host pointer, or was freed");
   check_refused(read(freed), errc::invalid_pointer, "argument 1 is 0x2000");
+  check_refused(read(freed), errc::invalid_pointer, "with new or malloc");
   check_refused(read(reinterpret_cast<float*>(cut)), errc::invalid_pointer, "cut to 32 bits");
   check_refused(read(device_span<float>(freed, 4)), errc::invalid_pointer, "not GPU memory");
   CHECK(gpu.launches.empty());

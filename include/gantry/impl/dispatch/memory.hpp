@@ -26,6 +26,10 @@ GANTRY_DETAIL_INLINE void look_up_with(range_cache* cache, buffer_argument& buff
   }
 
   if (!buffer.dense) return;
+  // With nothing proven the launch makes its full checks, which know the stream's device.
+  if (buffer.memory.kind == memory_kind::pinned &&
+      device_address(driver(), buffer.address) != buffer.address) [[unlikely]]
+    return;
   const auto room = static_cast<std::int64_t>(buffer.memory.end - buffer.address);
   if (buffer.span.ahead == unstated) {
     buffer.proven = room;

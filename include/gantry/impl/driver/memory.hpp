@@ -4,34 +4,47 @@
 
 #include <cstdint>
 #include <gantry/argument/buffer.hpp>
-#include <gantry/impl/driver/table.hpp>
+#include <gantry/impl/driver/device.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// What a launch usually needs to know; each further attribute would cost it time. For mapped
-/// virtual memory the range is the whole reservation. Needs no context.
+/// virtual memory the range is the whole reservation. Needs no context. Pinned memory is told apart
+/// too, until a device has shown that this system gives it no second address.
 GANTRY_DETAIL_INLINE cuda_result find_range(const driver_table& cuda, std::uintptr_t address,
                                             allocation& found) {
   found = {};
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
                                  CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-  void* answers[] = {&found.device, &found.begin, &found.end};
-  const cuda_result outcome = cuda.pointer_attributes(3, asked, answers, address);
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE};
+  unsigned type = 0;
+  void* answers[] = {&found.device, &found.begin, &found.end, &type};
+  const device_facts* seen = known_devices.newest();
+  const unsigned count = seen != nullptr && seen->uses_host_addresses != 0 ? 3 : 4;
+  const cuda_result outcome = cuda.pointer_attributes(count, asked, answers, address);
   // Of an unknown address the reference promises zeros, though drivers give a negative device.
   if (outcome.failed() || found.device < 0 || found.end == 0) {
     found = {};
   } else {
     found.end += found.begin;
-    found.kind = memory_kind::known;
+    found.kind = type == CU_MEMORYTYPE_HOST ? memory_kind::pinned : memory_kind::known;
   }
   return outcome;
 }
 
-/// Tells which kind a `known` range is.
+/// The address at which the current context's kernels see this one; 0 if the driver does not say.
+GANTRY_DETAIL_COLD inline std::uintptr_t device_address(const driver_table& cuda,
+                                                        std::uintptr_t address) {
+  CUdeviceptr mapped = 0;
+  CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_DEVICE_POINTER;
+  void* answer = &mapped;
+  return cuda.pointer_attributes(1, &asked, &answer, address).failed() ? 0 : mapped;
+}
+
+/// Tells exactly which kind a range from `find_range` is.
 inline cuda_result find_kind(const driver_table& cuda, std::uintptr_t address, allocation& range) {
-  if (range.kind != memory_kind::known) return {};
+  if (range.kind < memory_kind::known) return {};
   unsigned type = 0;
   unsigned managed = 0;
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
@@ -63,16 +76,11 @@ GANTRY_DETAIL_COLD inline std::uint16_t identity_of(const driver_table& cuda,
 /// list or a mapping. No one attribute is documented to cover all three, so either may vouch.
 /// The second is not documented for this call, so its refusal must not cost the first's answer.
 GANTRY_DETAIL_COLD inline bool is_reachable(const driver_table& cuda, std::uintptr_t address) {
-  CUdeviceptr mapped = 0;
+  if (device_address(cuda, address) != 0) return true;
   unsigned access = 0;
-  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
-                                 CU_POINTER_ATTRIBUTE_ACCESS_FLAGS};
-  void* answers[] = {&mapped, &access};
-  for (int i = 0; i < 2; ++i) {
-    const bool failed = cuda.pointer_attributes(1, asked + i, answers + i, address).failed();
-    if (!failed && (mapped | access) != 0) return true;
-  }
-  return false;
+  CUpointer_attribute asked = CU_POINTER_ATTRIBUTE_ACCESS_FLAGS;
+  void* answer = &access;
+  return !cuda.pointer_attributes(1, &asked, &answer, address).failed() && access != 0;
 }
 
 /// Whether programs build one buffer from several adjacent ranges like this one: they do with
