@@ -8,12 +8,17 @@ namespace detail {
 
 /// One `T` for each key, such as a context's id. The first needs no allocation. There is no
 /// destructor, so a static one stays usable while the program exits; other owners call `clear`.
+///
+/// Nothing tells when a context is destroyed, so its entry stays. To keep `find` quick among many,
+/// the entries also form a tree, in which each level branches on two more bits of the key.
 template <class T>
 class keyed_list {
  public:
   const T* find(unsigned long long key) const {
-    for (const node* at = newest_.load(); at != nullptr; at = at->older) {
-      if (at->key == key) return &at->value;
+    unsigned long long path = key;
+    for (const node* at = root_.load(); at != nullptr; at = at->next_on(path).load()) {
+      if (at->key == key) [[likely]]
+        return &at->value;
     }
     return nullptr;
   }
@@ -31,14 +36,15 @@ class keyed_list {
     return at != nullptr ? &at->value : nullptr;
   }
 
-  /// Threads that race here each add an equal entry, which does no harm.
+  /// Threads that race here each add an equal entry, and `find` gives the earliest.
   const T* add(unsigned long long key, const T& value) {
     node* made = first_taken_.replace(false, true) ? &first_ : new node;
-    made->key = key;
-    made->value = value;
+    *made = {key, value};
     do {
       made->older = newest_.load();
     } while (!newest_.replace(made->older, made));
+    atomic<const node*>* link = &root_;
+    while (!link->replace(nullptr, made)) link = &link->load()->next_on(key);
     return &made->value;
   }
 
@@ -48,6 +54,7 @@ class keyed_list {
       const node* done = std::exchange(at, at->older);
       if (done != &first_) delete done;
     }
+    root_.store(nullptr);
     newest_.store(nullptr);
     first_taken_.store(false);
   }
@@ -55,9 +62,16 @@ class keyed_list {
  private:
   struct node {
     unsigned long long key = 0;
-    const node* older = nullptr;
     T value = {};
+    const node* older = nullptr;
+    mutable atomic<const node*> children[4] = {};
+
+    /// Uses up two bits of `path`.
+    atomic<const node*>& next_on(unsigned long long& path) const {
+      return children[std::exchange(path, path / 4) % 4];
+    }
   };
+  atomic<const node*> root_;
   atomic<const node*> newest_;
   atomic<bool> first_taken_;
   node first_;
