@@ -1,4 +1,5 @@
 // The debugging modes against the real driver: what survives a fault, and what a capture shows.
+#include <gantry/impl/debug/journal.hpp>
 #include <thread>
 
 #include "support/gpu.hpp"
@@ -208,7 +209,7 @@ TEST_CASE_FIXTURE(with_stream, "the modes add nothing to a capture, and break no
   REQUIRE_CUDA(cudaStreamDestroy(beside));
 }
 
-TEST_CASE("marks go on after a reset") {
+TEST_CASE("marks go on after a reset, in the same journal" * doctest::test_suite("faulting")) {
   set_debug("marks");
   for (int tag = 1; tag <= 2; ++tag) {
     {
@@ -218,4 +219,6 @@ TEST_CASE("marks go on after a reset") {
     }
     REQUIRE_CUDA(cudaDeviceReset());
   }
+  CHECK(detail::newest_journal.load()->older == nullptr);
+  doomed().check_named(trouble::write);
 }

@@ -148,6 +148,45 @@ TEST_CASE_FIXTURE(with_queues, "a launch that a reset ended is not blamed for a 
   check_says(gpu.fault(), {"negate: was in flight", "'n' = 22"}, {"'n' = 11"});
 }
 
+TEST_CASE_FIXTURE(with_queues, "a new context takes over the journal of a destroyed one") {
+  const auto journals = [] {
+    int count = 0;
+    for (const auto* at = detail::newest_journal.load(); at != nullptr; at = at->older) ++count;
+    return count;
+  };
+  set_debug("marks");
+  check_ok(launch<negate>.try_call(gpu.stream(1), one_warp, nullptr, nullptr, 77));
+  check_ok(negate_first(1, legacy_stream));
+  const int before = journals();
+  for (int n = 2; n <= 50; ++n) {
+    gpu.run(cudaStreamLegacy, 1);
+    gpu.reset(0);
+    check_ok(negate_first(n, legacy_stream));
+  }
+  CHECK(journals() == before);
+  gpu.run(cudaStreamLegacy, 0);
+  check_says(gpu.fault(), {"'n' = 50\n", "device 1: "}, {"'n' = 49\n"});
+}
+
+TEST_CASE_FIXTURE(with_queues,
+                  "a report says where memcheck is blind, and that a table was not read") {
+  constexpr auto kernel = takes<float*, float*, float*, float* const*>;
+  gpu.kernel(kernel);
+  set_debug("marks");
+  float* const* table = gpu.allocate<float*>(4);
+  SUBCASE("parts of a block") {
+    launch<kernel>(on, one_warp, data, device_span<float>(data.data(), 8), data.data() + 8, table);
+    gpu.run(on, 0);
+    check_says(gpu.fault(), {"the pointers in the table of argument 4;",
+                             "the larger block that holds argument 2, 3; first turn off the pool"});
+  }
+  SUBCASE("whole allocations") {
+    launch<kernel>(on, one_warp, data, data.data(), nullptr, nullptr);
+    gpu.run(on, 0);
+    check_says(gpu.fault(), {"next: compute-sanitizer"}, {"table of", "larger block"});
+  }
+}
+
 namespace {
 void negate_twice(float* values, cudaStream_t on) {
   for (const int n : {5, 6}) launch<negate, negate_signature>(on, one_warp, values, values, n);

@@ -4,14 +4,15 @@
 #pragma once
 
 #include <gantry/impl/debug/note.hpp>
-#include <gantry/impl/driver/device.hpp>
+#include <gantry/impl/driver/memory.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
 enum class progress { waiting, running, finished };
 
-/// It is never freed, since the GPU may write a mark until the process ends.
+/// It is never freed, since the GPU may write a mark until the process ends. Once its context is
+/// destroyed, the next new context takes it over.
 struct journal {
   static constexpr unsigned size = 4096;
 
@@ -24,12 +25,12 @@ struct journal {
   /// ended. It is gantry's own memory, because CUDA's would be unmapped by a reset.
   alignas(4096) std::uint32_t marks[size] = {};
   CUdeviceptr marks_on_device = 0;
-  CUcontext context = nullptr;
-  unsigned long long context_id = 0;
-  const device_facts* device = nullptr;
+  atomic<unsigned long long> context_id;
   journal* older = nullptr;
 
   mutex guard;  ///< of all that follows
+  CUcontext context = nullptr;
+  int device = 0;
   unsigned next = 0;
   std::uint64_t unmarked = 0;  ///< launches that found every place taken
   launch_note notes[size];
@@ -73,8 +74,33 @@ inline constinit atomic<journal*> newest_journal;
 
 inline journal* find_journal(unsigned long long context) {
   journal* at = newest_journal.load();
-  while (at != nullptr && at->context_id != context) at = at->older;
+  while (at != nullptr && at->context_id.load() != context) at = at->older;
   return at;
+}
+
+/// Whether the journal's context is destroyed, and with it whatever was in flight. Its handle may
+/// be dangling, but a context takes its registrations of host memory with it.
+GANTRY_DETAIL_COLD inline bool is_over(const journal& kept) {
+  allocation pinned;
+  return !find_range(driver(), reinterpret_cast<std::uintptr_t>(kept.marks), pinned).failed() &&
+         pinned.kind == memory_kind::unknown;
+}
+
+/// Gives a journal that is over, or new, to the current context.
+GANTRY_DETAIL_COLD inline cuda_result start_journal(journal& kept, unsigned long long context) {
+  const driver_table& cuda = driver();
+  const relaxed_capture relaxed(cuda);
+  const lock guard(kept.guard);
+  for (launch_note& note : kept.notes) note.number = 0;
+  kept.unmarked = 0;
+  cuda_result outcome = cuda.current_context(&kept.context);
+  if (!outcome.failed()) outcome = cuda.context_device(&kept.device);
+  if (!outcome.failed()) {
+    outcome = cuda.pin_host(kept.marks, sizeof kept.marks, CU_MEMHOSTREGISTER_DEVICEMAP);
+  }
+  if (!outcome.failed()) outcome = cuda.pinned_address(&kept.marks_on_device, kept.marks, 0);
+  if (!outcome.failed()) kept.context_id.store(context);
+  return outcome;
 }
 
 /// Finds or starts the journal of the current context, whose id is `context`.
@@ -86,42 +112,19 @@ GANTRY_DETAIL_COLD inline cuda_result open_journal(unsigned long long context, j
   opened = find_journal(context);
   if (opened != nullptr) return {};
 
-  const driver_table& cuda = driver();
-  const relaxed_capture relaxed(cuda);
-  auto* made = new journal;
-  cuda_result outcome = cuda.current_context(&made->context);
-  if (!outcome.failed()) outcome = find_device(cuda, made->context, made->device);
-  if (!outcome.failed()) {
-    outcome = cuda.pin_host(made->marks, sizeof made->marks, CU_MEMHOSTREGISTER_DEVICEMAP);
+  opened = newest_journal.load();
+  while (opened != nullptr && !is_over(*opened)) opened = opened->older;
+  if (opened == nullptr) {
+    opened = new journal;
+    opened->older = newest_journal.load();
+    newest_journal.store(opened);
   }
-  if (outcome.failed()) {
-    delete made;
-    return outcome;
-  }
-  // From here on it cannot be freed, because it is pinned.
-  outcome = cuda.pinned_address(&made->marks_on_device, made->marks, 0);
-  if (outcome.failed()) return outcome;
-  made->context_id = context;
-  made->older = newest_journal.load();
-  newest_journal.store(opened = made);
-  return {};
+  return start_journal(*opened, context);
 }
 
 inline bool is_current(const journal& kept) {
   CUcontext current = nullptr;
   return !driver().current_context(&current).failed() && current == kept.context;
-}
-
-/// Whether a reset has ended the journal's context, and with it whatever was in flight.
-GANTRY_DETAIL_COLD inline bool is_over(const journal& kept) {
-  for (const journal* at = newest_journal.load(); at != &kept; at = at->older) {
-    if (at->context == kept.context) return true;
-  }
-  // The handle of any other context may be dangling.
-  if (kept.context != kept.device->primary.load() && !is_current(kept)) return false;
-  unsigned long long id = 0;
-  const cuda_result asked = driver().context_id(kept.context, &id);
-  return asked.failed() ? asked.code == cudaErrorContextIsDestroyed : id != kept.context_id;
 }
 
 }  // namespace detail

@@ -16,7 +16,7 @@ inline std::int64_t clock_nanoseconds() {
 /// What a thread remembers from one marked launch to the next.
 struct marking_thread {
   std::uint64_t enclosing = 0;  ///< the number of the host function that it is inside of
-  const journal* kept = nullptr;
+  unsigned long long context = 0;
   CUstream stream = nullptr;
   journal::position last;
   std::int64_t marked_at = 0;
@@ -25,8 +25,9 @@ struct marking_thread {
   /// No work that can fault is enqueued as quickly as a mark. So if less time has passed since the
   /// last end mark, the thread has enqueued none since, and that mark is this launch's start too. A
   /// second mark would cost as much again, on the host and on the GPU.
-  bool follows_at_once(const journal* now_kept, CUstream now_on) const {
-    return kept == now_kept && stream == now_on && clock_nanoseconds() - marked_at < quickest_mark;
+  bool follows_at_once(const debugged_work& work) const {
+    return context == work.context && stream == work.stream &&
+           clock_nanoseconds() - marked_at < quickest_mark;
   }
 };
 
@@ -34,14 +35,14 @@ inline constinit thread_local marking_thread marking;
 
 GANTRY_DETAIL_COLD inline cuda_result write_mark(const journal& kept, CUstream stream,
                                                  journal::position at, progress reached) {
-  marking.kept = nullptr;
+  marking.context = 0;
   const std::int64_t before = clock_nanoseconds();
   const cuda_result outcome =
       driver().write_value(stream, kept.marks_on_device + sizeof(std::uint32_t) * at.place,
                            journal::mark_of(at.number, reached), 0);
   if (outcome.failed() || reached != progress::finished) return outcome;
   const std::int64_t after = clock_nanoseconds();
-  marking = {marking.enclosing, &kept, stream, at, after, marking.quickest_mark};
+  marking = {marking.enclosing, kept.context_id.load(), stream, at, after, marking.quickest_mark};
   if (after - before < marking.quickest_mark) marking.quickest_mark = after - before;
   return outcome;
 }
@@ -52,7 +53,7 @@ GANTRY_DETAIL_COLD inline status between_marks(const debugged_work& work, std::u
   cuda_result marked = open_journal(work.context, kept);
   if (marked.failed()) return cuda_failure(work.made, marked);
   if (fault_reporter.load() == nullptr) fault_reporter.store(report_fault);
-  const bool follows = marking.follows_at_once(kept, work.stream);
+  const bool follows = marking.follows_at_once(work);
   journal::position at = {number, 0};
   {
     const lock guard(kept->guard);

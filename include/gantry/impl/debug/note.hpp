@@ -11,9 +11,11 @@ namespace detail {
 struct argument_note {
   role what;
   number_format format;
-  bool has_extent;     ///< the descriptor says how much of the buffer is used
-  int rank;            ///< if above 0, as many extents and strides follow
-  std::uint64_t bits;  ///< the address, or a value of up to 8 bytes
+  bool has_extent;       ///< the descriptor says how much of the buffer is used
+  bool is_inside_block;  ///< its allocation holds more than the buffer, as a pool's block does
+  bool holds_pointers;   ///< the buffer's elements are pointers
+  int rank;              ///< if above 0, as many extents and strides follow
+  std::uint64_t bits;    ///< the address, or a value of up to 8 bytes
   std::int64_t length;
   allocation memory;
 };
@@ -63,18 +65,33 @@ inline bool has_known_extent(const parameter_description& parameter, const call&
   return declared_footprint(parameter, values).ahead != unstated;
 }
 
+inline bool is_inside_block(const parameter_description& parameter, const buffer_argument& buffer,
+                            const dimension_values& values) {
+  if (buffer.memory.kind < memory_kind::known) return false;
+  const footprint used =
+      buffer.span.ahead != unstated ? buffer.span : declared_footprint(parameter, values);
+  const auto bytes = [&](std::int64_t length) {
+    return static_cast<std::uintptr_t>(saturated_product(length, buffer.element_size));
+  };
+  return buffer.address - buffer.memory.begin > bytes(used.behind) ||
+         (used.ahead > 0 && buffer.memory.end - buffer.address > bytes(used.ahead));
+}
+
 inline void pack_argument(note_writer& out, const call& made, int index,
                           const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const type_description& type = *parameter.type;
-  argument_note kept = {parameter.what, {type.kind, type.size}, false, 0, 0, unstated, {}};
+  argument_note kept = {
+      parameter.what, {type.kind, type.size}, false, false, false, 0, 0, unstated, {}};
   if (type.size <= 8) kept.bits = load_bits(made.arguments[index], type);
   if (is_buffer(parameter.what)) {
     kept.has_extent = has_known_extent(parameter, made, values);
     kept.rank = made.buffer(index).rank;
     kept.length = made.buffer(index).span.ahead;
     kept.memory = made.buffer(index).memory;
+    kept.is_inside_block = is_inside_block(parameter, made.buffer(index), values);
   }
+  kept.holds_pointers = type.pointee != nullptr && type.pointee->kind == type_kind::pointer;
   out.put(parameter.name);
   out.put(&kept, sizeof kept);
   if (kept.rank <= 0) return;

@@ -40,6 +40,7 @@ struct suspects {
 
 GANTRY_DETAIL_COLD inline void add_suspects(journal& kept, suspects& found) {
   const lock guard(kept.guard);
+  if (is_over(kept)) return;
   found.unmarked += kept.unmarked;
   for (unsigned place = 0; place < journal::size; ++place) {
     if (!is_suspect(kept, place)) continue;
@@ -49,7 +50,7 @@ GANTRY_DETAIL_COLD inline void add_suspects(journal& kept, suspects& found) {
         (!is_default_stream(note.stream) || is_current(kept))) {
       found.waited = nullptr;
     }
-    append(found.details, {"\n  device ", kept.device->ordinal, ": "});
+    append(found.details, {"\n  device ", kept.device, ": "});
     if (kept.progress_at(place) == progress::running) {
       found.running = note;
       append_launch(found.details, note, "\n    ");
@@ -100,7 +101,7 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status report_fault(cudaError_t code,
     found.waited = &wait;
   }
   for (journal* at = newest_journal.load(); at != nullptr; at = at->older) {
-    if (!is_over(*at)) add_suspects(*at, found);
+    add_suspects(*at, found);
   }
   if (found.waited != nullptr && found.running.number != 0) {
     ++found.count;

@@ -80,14 +80,19 @@ GANTRY_DETAIL_COLD inline void append_launch(std::string& out, const launch_note
   }
 }
 
-/// Which of a launch's arguments each check covered, and which no check could.
+/// Which of a launch's arguments each check covered, which no check could, and which the
+/// sanitizer cannot either.
 GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note& note,
                                              std::string_view between) {
-  enum { known, sized, not_known, not_sized, by_value, kinds };
+  enum { known, sized, not_known, not_sized, by_value, table, pooled, kinds };
   const char* const titles[kinds] = {"; the memory and alignment of argument",
-                                     "; the size of argument", "; the memory of argument",
+                                     "; the size of argument",
+                                     "; the memory of argument",
                                      "; how much is used of argument",
-                                     "; any pointer inside argument"};
+                                     "; any pointer inside argument",
+                                     "; the pointers in the table of argument",
+                                     "memcheck sees only whole allocations, so it cannot see an "
+                                     "overrun within the larger block that holds argument"};
   std::string lists[kinds];
   note_reader read(note);
   for (int position = 1; position <= note.argument_count; ++position) {
@@ -97,6 +102,8 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
       append(lists[kind], {lists[kind].empty() ? titles[kind] : ",", " ", position});
     };
     if (one.format.kind == type_kind::opaque) add(by_value);
+    if (one.holds_pointers && one.bits != 0) add(table);
+    if (one.is_inside_block) add(pooled);
     if (!is_buffer(one.what) || one.bits == 0) continue;
     const bool is_known = one.memory.kind >= memory_kind::known;
     add(is_known ? known : not_known);
@@ -104,10 +111,13 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
   }
   append(out, {between, "passed: ", note.is_kernel ? "the config and " : "", "the numbers",
                lists[known], lists[sized], between, "not checked: what the code does",
-               lists[not_known], lists[not_sized], lists[by_value],
+               lists[not_known], lists[not_sized], lists[by_value], lists[table],
                note.asked_again || lists[known].empty()
                    ? ""
                    : "; a free after a view was made, which the mode 'pointers' finds"});
+  if (lists[pooled].empty()) return;
+  append(out, {between, lists[pooled], "; first turn off the pool, as with ",
+               "PYTORCH_NO_CUDA_MEMORY_CACHING=1 for PyTorch"});
 }
 
 }  // namespace detail
