@@ -40,7 +40,7 @@ struct scratch {
 struct description {
   std::string name = {};  ///< the symbol
   std::vector<parameter> parameters = {};
-  std::vector<scratch> hidden = {};  ///< the pointers that follow the parameters
+  std::vector<scratch> hidden = {};  ///< after the parameters: global, then profile scratch
   std::uint32_t warps = 0;
   std::uint32_t shared_bytes = 0;
   std::uint32_t cluster[3] = {1, 1, 1};  ///< the blocks of one program

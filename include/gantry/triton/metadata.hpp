@@ -103,7 +103,10 @@ class metadata_reader {
     const std::string backend = words(target, "backend");
     expect(backend.empty() || backend == "cuda", {"is for the backend '", backend, "', not CUDA"});
     out.capability = number(target, "arch", 0);
-    expect(number(root, "tmem_size", 0) <= 512, {"needs more tensor memory than a GPU has"});
+    const std::uint32_t columns = number(root, "tmem_size", 0);
+    const std::uint32_t most_columns = out.capability == 107 ? 576 : 512;
+    expect(columns <= most_columns,
+           {"needs ", columns, " columns of tensor memory, but its GPU has ", most_columns});
     expect(!contains(words(root, "instrumentation_mode"), "gsan"),
            {"is instrumented by gsan, which only Triton's own launcher can serve"});
     expect(member(root, "ctas_per_cga").is_null(),

@@ -74,7 +74,10 @@ inline cuda_result supply_scratch(const kernel_call& made, const triton_variant&
     parameters[i] = &values.scratch[i];
     next = values.scratch[i] + blocks * hidden[i].size;
   }
-  return {};
+  // Instrumented code relies on finding zeros in its profile scratch, as Triton provides it.
+  constexpr std::size_t profile = 1;
+  if (hidden.size() <= profile || hidden[profile].size == 0) return {};
+  return at.cuda.set_bytes(values.scratch[profile], 0, blocks * hidden[profile].size, at.stream);
 }
 
 class supply_steps final : public added_steps {

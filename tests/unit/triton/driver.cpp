@@ -78,6 +78,40 @@ TEST_CASE_FIXTURE(triton_driver,
   CHECK(count("cuEventCreate") - count("cuEventDestroy_v2") == 3);
 }
 
+TEST_CASE_FIXTURE(triton_driver, "profile scratch is zeroed before each launch, and only that") {
+  expect("device_desc", {8, 8, 4, 4, 8, 8});
+  float* data = allocate(64);
+  const copied_entry profiled("3.6.0/device_desc");
+  gantry::triton::load<kernels::device_desc>(profiled.folder)(stream(), 6, data, data, 4, 16);
+  CHECK(filled.empty());
+
+  profiled.edit("device_desc.json", R"("profile_scratch_size": 0)",
+                R"("profile_scratch_size": 40)");
+  const auto kernel = gantry::triton::load<kernels::device_desc>(profiled.folder);
+  std::vector<std::uint64_t> at_launch;
+  on_launch = [&, keep = on_launch](void** values) {
+    keep(values), at_launch = std::exchange(filled, {});
+  };
+  for (const bool capturing : {false, false, true}) {
+    kernel(stream(0, capturing), 6, data, data, 4, 16);
+    CHECK(at_launch == words{received[5], 0, 240});
+  }
+}
+
+TEST_CASE("tensor memory is held to 512 columns, or to 576 on sm_107") {
+  const auto defect_of = [](int architecture, int columns) {
+    gantry::detail::triton_metadata read;
+    return gantry::detail::metadata_reader().read(
+        gantry::detail::text({R"({"name": "k", "num_warps": 4, "shared": 0, "target": {"arch": )",
+                              architecture, R"(}, "tmem_size": )", columns, "}"}),
+        read);
+  };
+  CHECK(defect_of(100, 512).empty());
+  CHECK(defect_of(107, 576).empty());
+  CHECK(defect_of(100, 576) == "needs 576 columns of tensor memory, but its GPU has 512");
+  CHECK(defect_of(107, 577) == "needs 577 columns of tensor memory, but its GPU has 576");
+}
+
 TEST_CASE_FIXTURE(triton_driver, "the debugging modes see the usual launch, and its compilers") {
   expect("strided", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);

@@ -9,6 +9,7 @@ namespace gantry_test {
 struct triton_driver : fake_loader {
   std::vector<std::uint64_t> received;  ///< the first bytes of each parameter of the last launch
   std::vector<cuuint64_t> encoded;      ///< extents, then strides, of the last tensor map
+  std::vector<std::uint64_t> filled;    ///< the address, value and size of the last memset
   std::size_t scratch_size = 0;
   bool is_idle = false;  ///< every event has happened
 
@@ -22,6 +23,7 @@ struct triton_driver : fake_loader {
     route<succeed<CUdeviceptr, CUstream>>(table.free_in_order);
     route<succeed<int*>>(table.driver_version);
     route<allocate_scratch>(table.allocate_in_order);
+    route<set_bytes>(table.set_bytes);
     route<encode>(table.encode_tensor_map);
   }
 
@@ -53,6 +55,11 @@ struct triton_driver : fake_loader {
   static int allocate_scratch(fake_driver& gpu, CUdeviceptr* out, std::size_t size, CUstream) {
     static_cast<triton_driver&>(gpu).scratch_size = size;
     *out = 0x7010;
+    return 0;
+  }
+  static int set_bytes(fake_driver& gpu, CUdeviceptr at, unsigned char value, std::size_t size,
+                       CUstream) {
+    static_cast<triton_driver&>(gpu).filled = {at, value, size};
     return 0;
   }
   static int encode(fake_driver& gpu, CUtensorMap* map, CUtensorMapDataType, cuuint32_t,
