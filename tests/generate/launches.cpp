@@ -25,6 +25,8 @@ TEST_CASE_FIXTURE(with_stream, "untyped arguments arrive from a cubin, PTX and a
   from_cubin::axpy(on, {1, 32}, y, x, 2.0f, 32, -4LL);
   from_ptx::axpy(on, {1, 32}, y.data(), x.data(), 2, 32, 0L);
   CHECK(capture_and_run([&] { from_fatbin::axpy(on, {1, 32}, y, x, 2.0f, 32U, 1LL << 4); }) == 1);
+  CHECK(from_ptx::axpy.occupancy(on, 256, 60000) ==
+        from_cubin::axpy.as().occupancy(on, 256, 60000));
   odd::names::class_(on, {1, 1}, 0);
   CHECK(to_host(y) == floats(32, 31));
 }
@@ -32,9 +34,7 @@ TEST_CASE_FIXTURE(with_stream, "untyped arguments arrive from a cubin, PTX and a
 TEST_CASE_FIXTURE(with_stream, "a host pointer for an untyped argument is refused") {
   gantry::device_buffer<float> y(32);
   floats host(32);
-  int pageable = 0;
-  REQUIRE_CUDA(cudaDeviceGetAttribute(&pageable, cudaDevAttrPageableMemoryAccess, 0));
-  if (pageable != 0) return skip("this device reads pageable memory");
+  if (reads_pageable_memory()) return skip("this device reads pageable memory");
   check_refused(from_cubin::axpy.try_call(on, {1, 32}, y, host.data(), 2.0f, 32, 0L),
                 gantry::errc::invalid_pointer, "argument 2");
 }

@@ -62,6 +62,24 @@ TEST_CASE_FIXTURE(with_stream, "large shared memory needs no set-up") {
   CHECK(to_host(count)[0] == 5);
 }
 
+TEST_CASE_FIXTURE(with_stream, "occupancy sizes a grid before any launch has opted in") {
+  constexpr int bytes = 60 << 10;
+  const auto kernel = gantry::launch<use_shared>;
+  auto count = to_device<int>({0});
+  REQUIRE_CUDA(cudaFuncSetAttribute(reinterpret_cast<const void*>(use_shared),
+                                    cudaFuncAttributeMaxDynamicSharedMemorySize, 16));
+  int each = 0;
+  CHECK(capture_and_run([&] {
+          each = kernel.occupancy(on, 1, bytes);
+          kernel(on, {each, 1, bytes}, count, bytes);
+        }) == 1);
+  int by_cuda = 0;
+  REQUIRE_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&by_cuda, use_shared, 1, bytes));
+  CHECK(each == by_cuda);
+  CHECK(to_host(count)[0] == each);
+  CHECK(each > 0);
+}
+
 TEST_CASE("two threads launch one kernel with different shared sizes") {
   auto count = to_device<int>({0});
   const auto work = [&](int bytes) {

@@ -240,6 +240,8 @@ void use_the_rest(const inputs& given, float* data, std::size_t n, gantry::recor
   frozen::plain(on, config, data, 1, 0.5);
   triton(on, gantry::cover(n, 256), nullptr, 1);
   use(triton.try_call(on, {n, 2}, span, 1), triton.try_call(on, gantry::grid(n), data, 1));
+  use(kernel.occupancy(on, n), kernel.try_occupancy(on, {n, 2}, n),
+      frozen::plain.occupancy(on, n, n));
   use(kernel.evidence(), function.evidence(), triton.evidence(), frozen::plain.evidence(),
       frozen::host_desc.evidence(), model(given).evidence(), gantry::embedded::supports_format(1));
 

@@ -169,6 +169,81 @@ TEST_CASE_FIXTURE(with_kernel, "a dependent launch is an ordinary one before sm_
   CHECK(gpu.launches.back().attributes.empty());
 }
 
+TEST_CASE_FIXTURE(with_kernel, "a dependent launch of code for an older GPU is an ordinary one") {
+  code.newest_source = 80;
+  check_ok(run(one_warp.dependent()));
+  CHECK(gpu.launches.back().attributes.empty());
+}
+
+TEST_CASE_FIXTURE(with_kernel, "a launch is held to its context's share of the device") {
+  gpu.devices[0].share = 4;
+  check_ok(run(config(8, 1024).cooperative()));
+  check_refused(run(config(9, 1024).cooperative()), errc::invalid_grid,
+                "only 8 can be resident on device 0, in this context's share of it");
+  CHECK(gpu.count("cuCtxGetDevResource") == 1);
+  check_ok(run(config(8, 32).cluster(4)));
+  check_refused(run(config(8, 32).cluster(8)), errc::invalid_cluster, "device 0 allows at most 4");
+}
+
+TEST_CASE_FIXTURE(with_kernel, "a cluster is held to the kernel's bound, which is asked for once") {
+  code.cluster_bound = 2;
+  check_ok(run(config(8, 32).cluster(2)));
+  check_ok(run(config(16, 32).cluster(2)));
+  CHECK(gpu.count("cuOccupancyMaxActiveClusters") == 1);
+  check_refused(run(config(grid(2, 2), 32).cluster(2, 2)), errc::invalid_cluster,
+                "has 4 blocks, but the kernel allows fewer");
+  CHECK(gpu.launches.size() == 2);
+}
+
+TEST_CASE_FIXTURE(with_kernel,
+                  "sm_107 gives oversized shared memory, only to launches that need it") {
+  gpu.devices[0].major = 10;
+  gpu.devices[0].minor = 7;
+  gpu.devices[0].oversized_limit = 300 << 10;
+  code.static_shared = 1024;
+  check_ok(run({1, 32, 200 << 10}));
+  const fake_function& function = gpu.functions.begin()->second;
+  CHECK(function.shared_mode == 0);
+  check_ok(run({1, 32, 299 << 10}));
+  CHECK(function.cluster_policy == CU_CLUSTER_SCHEDULING_POLICY_SPREAD);
+  check_refused(run({1, 32, 300 << 10}), errc::invalid_shared_memory, "device 0 allows 306176");
+}
+
+TEST_CASE_FIXTURE(with_kernel, "occupancy opts in first, and refuses where CUDA would answer 0") {
+  const auto kernel = launch<takes<>>;
+  code.max_threads = 512;
+  CHECK(kernel.occupancy(on, 128, 96 << 10) == 16);
+  CHECK(kernel.occupancy(gpu.stream(1), block(16, 16), std::size_t{96} << 10) == 8);
+  CHECK(fake_gpu::thread().contexts.empty());
+  check_refused(kernel.try_occupancy(on, 1024), errc::invalid_block, "at most 512");
+  check_refused(kernel.try_occupancy(on, 0), errc::invalid_block, "0 threads");
+  check_refused(kernel.try_occupancy(on, 32, 1 << 20), errc::invalid_shared_memory,
+                "allows 232448");
+  check_refused(kernel.try_occupancy(on, 32, 1L << 32), errc::invalid_shared_memory, "no GPU has");
+  gpu.table.resident_blocks.function = [](int* out, auto...) { return *out = 0, CUDA_SUCCESS; };
+  check_refused(kernel.try_occupancy(on, 32), errc::invalid_block, "no such block fits");
+  CHECK_THROWS_WITH_AS(kernel.occupancy(on, 32), doctest::Contains("(devices.cpp:"), error);
+  CHECK(gpu.launches.empty());
+}
+
+TEST_CASE_FIXTURE(with_kernel, "occupancy on a recorder is 1, and calls no driver") {
+  recorder dry;
+  CHECK(launch<takes<>>.occupancy(dry.stream(), 128, 96 << 10) == 1);
+  CHECK(dry.launches().empty());
+  CHECK(gpu.calls.empty());
+}
+
+TEST_CASE_FIXTURE(with_kernel, "a kernel is found again in its first context, after 500 others") {
+  check_ok(run(one_warp));
+  for (int i = 0; i < 500; ++i) {
+    gpu.reset(1);
+    gpu.set_device(1);
+    check_ok(launch<takes<>>.try_call(legacy_stream, one_warp));
+    check_ok(run(one_warp));
+  }
+  CHECK(gpu.count("cuKernelGetFunction") == 501);
+}
+
 TEST_CASE_FIXTURE(with_kernel, "a kernel chosen at run time is launched and named") {
   fake_kernel& other = gpu.kernel(negate);
   other.symbol = "_Z5scaleILi4EEvPKfPfi";

@@ -57,6 +57,8 @@ TEST_CASE("each driver call fails in turn") {
       CHECK(fake_gpu::thread().pending == cudaSuccess);
       if (call == "cuCtxPopCurrent_v2") {
         check_ok(outcome);  // The launch is already enqueued.
+      } else if (call == "cuCtxGetDevResource") {
+        check_ok(outcome);  // The context is taken to have the whole device.
       } else if (call != "cuPointerGetAttributes" || outcome.code() == errc::cuda_failure) {
         check_refused(outcome, errc::cuda_failure, call + " failed with error 999");
         CHECK(outcome.cuda_code() == cudaErrorUnknown);

@@ -65,19 +65,40 @@ class GANTRY_DETAIL_VISIBLE kernel
                                    evidence_level::sizes, where);
   }
 
+  /// As `launcher::occupancy`.
+  template <class Bytes = int>
+  GANTRY_DETAIL_THROWS GANTRY_DETAIL_INLINE int occupancy(
+      stream on, detail::block_shape threads, Bytes shared_bytes = 0,
+      std::source_location where = std::source_location::current()) const {
+    return try_occupancy(on, threads, shared_bytes, where).value();
+  }
+  template <class Bytes = int>
+  GANTRY_DETAIL_INLINE result<int> try_occupancy(
+      stream on, detail::block_shape threads, Bytes shared_bytes = 0,
+      std::source_location where = std::source_location::current()) const {
+    if (!bound().ok()) return detail::restated(bound(), where);
+    return detail::occupancy_of(*bound().detail_value().code, on, threads,
+                                detail::to_count(shared_bytes), where);
+  }
+
  private:
   friend class kernel::call_operators;
 
-  GANTRY_DETAIL_HIDDEN status run(stream on, const config& shape, void** arguments,
-                                  std::source_location where) const {
+  GANTRY_DETAIL_HIDDEN static const result<detail::binding<detail::kernel>>& bound() {
     static_assert(detail::is_kernel_signature<Signature>());
     const detail::signature_description& signature = detail::description_of<Signature>;
     static const auto* const kept = new auto(
         detail::bind_embedded(detail::embedded_module<Code>(), Code::symbols[Index], signature));
-    if (!kept->ok()) return detail::restated(*kept, where);
-    const detail::binding<detail::kernel>& bound = kept->detail_value();
-    const detail::call made = detail::make_call<Signature>(*bound.code, arguments, where);
-    return detail::submit(detail::kernel_call{made, data_of(shape), arguments, bound.owner.get()},
+    return *kept;
+  }
+
+  GANTRY_DETAIL_HIDDEN status run(stream on, const config& shape, void** arguments,
+                                  std::source_location where) const {
+    const auto& kept = bound();
+    if (!kept.ok()) return detail::restated(kept, where);
+    const detail::binding<detail::kernel>& found = kept.detail_value();
+    const detail::call made = detail::make_call<Signature>(*found.code, arguments, where);
+    return detail::submit(detail::kernel_call{made, data_of(shape), arguments, found.owner.get()},
                           on);
   }
 };

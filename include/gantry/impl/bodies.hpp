@@ -7,6 +7,7 @@
 #include <gantry/impl/dispatch/export.hpp>
 #include <gantry/impl/dispatch/linked.hpp>
 #include <gantry/impl/dispatch/memory.hpp>
+#include <gantry/impl/dispatch/occupancy.hpp>
 #include <gantry/impl/dispatch/recording.hpp>
 #include <gantry/impl/dispatch/synchronize.hpp>
 #include <gantry/impl/load/bound_function.hpp>

@@ -24,6 +24,21 @@ class GANTRY_DETAIL_VISIBLE launcher
   /// How much of the signature was compared with the kernel's code.
   GANTRY_DETAIL_HIDDEN constexpr evidence_level evidence() const { return evidence_; }
 
+  /// How many such blocks one multiprocessor of the stream's device holds at once; never 0. It
+  /// opts in to the shared memory first, as a launch does. For a recorder it is 1.
+  template <class Bytes = int>
+  GANTRY_DETAIL_THROWS GANTRY_DETAIL_INLINE int occupancy(
+      stream on, detail::block_shape threads, Bytes shared_bytes = 0,
+      std::source_location where = std::source_location::current()) const {
+    return try_occupancy(on, threads, shared_bytes, where).value();
+  }
+  template <class Bytes = int>
+  GANTRY_DETAIL_INLINE result<int> try_occupancy(
+      stream on, detail::block_shape threads, Bytes shared_bytes = 0,
+      std::source_location where = std::source_location::current()) const {
+    return detail::occupancy_of(*code_, on, threads, detail::to_count(shared_bytes), where);
+  }
+
  private:
   friend class launcher::call_operators;
 

@@ -20,6 +20,7 @@ gantry_add_gpu_test(modules LIBRARIES CUDA::nvrtc)
 add_dependencies(gpu.modules module_test_inputs)
 file(CONFIGURE OUTPUT include/module_inputs.hpp @ONLY CONTENT [[
 #define KERNEL_SOURCE "@source@"
+#define FIXTURES "@PROJECT_SOURCE_DIR@/tests/fixtures/"
 #define BUILT "@CMAKE_CURRENT_BINARY_DIR@/"
 ]])
 target_include_directories(gpu.modules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")

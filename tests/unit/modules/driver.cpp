@@ -145,3 +145,24 @@ TEST_CASE("each call of a load fails in turn, and nothing is lost") {
     CHECK_MESSAGE(failed.contains(call), call);
   }
 }
+
+TEST_CASE_FIXTURE(fake_loader,
+                  "a CUDA Tile kernel takes a block of 1, or the threads that it records") {
+  add("twice", {8});
+  const auto module = kernel_module::load(FIXTURES "tile/tile.cubin");
+  const auto twice = gantry::bind<void(int*)>(module, "twice");
+  recorder dry;
+  for (const gantry::stream on : {gantry::stream(stream()), dry.stream()}) {
+    check_ok(twice.try_call(on, {3, 1}, nullptr));
+    check_ok(twice.try_call(on, {3, 128}, nullptr));
+    check_refused(twice.try_call(on, {3, 64}, nullptr), errc::invalid_block, "takes a block of 1");
+    check_refused(twice.try_call(on, config(4, 1).cluster(2), nullptr), errc::invalid_cluster,
+                  "whose compiler chooses the cluster");
+  }
+  CHECK(launches.at(0).config.blockDimX == 1);
+  CHECK(twice.occupancy(stream(), 1) == 2048 / 128);
+
+  add("paired", {8}).cluster = 2;
+  check_ok(gantry::bind<void(int*)>(module, "paired").try_call(stream(), {3, 1}, nullptr));
+  CHECK(launches.back().config.gridDimX == 3);
+}

@@ -49,7 +49,7 @@ TEST_CASE("whichever call the driver lacks, a launch works or names it") {
 #define RUN_WITHOUT(member, ...) \
   missed += run_without<&gantry::detail::driver_table::member>() ? 1 : 0;
   DRIVER_ENTRIES(RUN_WITHOUT)
-  CHECK(missed >= 23);
+  CHECK(missed >= 22);
 }
 
 }  // namespace gantry_test

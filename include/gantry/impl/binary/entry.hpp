@@ -65,6 +65,7 @@ struct compiled_entry {
   std::uint32_t max_threads = 0;      ///< 0 if the code sets no bound
   bool needs_cluster = false;         ///< the launch or `cluster` must give a cluster shape
   bool grid_counts_clusters = false;  ///< `__block_size__`, or `.blocksareclusters` in PTX
+  bool is_tile = false;               ///< from CUDA Tile, and so launched with a block of 1
 
   bool hidden = false;      ///< in the library, but not exported
   bool has_record = false;  ///< the parameters are those of a signature record

@@ -2,8 +2,7 @@
 // Nothing is left for the driver to refuse, because a failed launch invalidates a stream capture.
 #pragma once
 
-#include <gantry/impl/check/config.hpp>
-#include <gantry/impl/check/destination.hpp>
+#include <gantry/impl/check/cluster.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -17,18 +16,45 @@ GANTRY_DETAIL_COLD inline status refuse_block(const kernel_call& made, const pla
   return refuse_threads(made, {"the kernel allows at most ", placed.max_threads, ", ", cause});
 }
 
-GANTRY_DETAIL_COLD inline status refuse_shared(const kernel_call& made, const placement& placed) {
-  return refuse(made, errc::invalid_shared_memory,
-                {"needs ", made.config.shared_bytes, " bytes of dynamic shared memory, but device ",
-                 placed.device->ordinal, " allows ", placed.max_dynamic_shared, " beside the ",
-                 "kernel's ", placed.static_shared, " static bytes"});
+/// From sm_107, a kernel can give up most of its L1 cache for shared memory past the usual limit.
+/// Toolkits for older GPUs do not name these attributes.
+GANTRY_DETAIL_COLD inline status fit_oversized_shared(const kernel_call& made,
+                                                      const driver_table& cuda,
+                                                      const placement& placed) {
+  const auto oversized_limit = static_cast<CUdevice_attribute>(150);
+  const auto shared_mode = static_cast<CUfunction_attribute>(17);
+  constexpr int allow_oversized = 3;
+  const device_facts& device = *placed.device;
+  int limit = 0;
+  if (device.architecture() < 107 ||
+      cuda.device_attribute(&limit, oversized_limit, device.ordinal).failed()) {
+    limit = 0;
+  }
+  const std::int64_t allowed = larger(limit, device.shared_limit) - placed.static_shared;
+  if (made.config.shared_bytes > allowed) {
+    return refuse(made, errc::invalid_shared_memory,
+                  {"needs ", made.config.shared_bytes,
+                   " bytes of dynamic shared memory, but device ", device.ordinal, " allows ",
+                   allowed, " beside the kernel's ", placed.static_shared, " static bytes"});
+  }
+  cuda_result outcome = cuda.set_function_attribute(placed.function, shared_mode, allow_oversized);
+  if (!outcome.failed()) {  // The mode requires that the blocks of a cluster be spread.
+    outcome = cuda.set_function_attribute(placed.function,
+                                          CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+                                          CU_CLUSTER_SCHEDULING_POLICY_SPREAD);
+  }
+  if (outcome.failed()) return cuda_failure(made, outcome);
+  if (made.code().is_private) placed.granted_shared.store(static_cast<int>(allowed));
+  return {};
 }
 
 /// The opt-in is read each time, since the user's own `cudaFuncSetAttribute` may have lowered it.
 /// It is only ever raised to the maximum, so threads that need different sizes cannot race.
 inline status fit_shared(const kernel_call& made, const driver_table& cuda,
                          const placement& placed) {
-  if (made.config.shared_bytes > placed.max_dynamic_shared) return refuse_shared(made, placed);
+  if (made.config.shared_bytes > placed.max_dynamic_shared) {
+    return fit_oversized_shared(made, cuda, placed);
+  }
   constexpr auto limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
   int allowed = 0;
   cuda_result outcome = cuda.function_attribute(&allowed, limit, placed.function);
@@ -42,86 +68,54 @@ inline status fit_shared(const kernel_call& made, const driver_table& cuda,
   return {};
 }
 
-/// Clusters of up to 8 blocks are portable. Larger ones need an opt-in, and a device with room.
-GANTRY_DETAIL_COLD inline status fit_large_cluster(const kernel_call& made,
-                                                   const driver_table& cuda,
-                                                   const placement& placed, const axes& cluster,
-                                                   const driver_config& out) {
-  constexpr auto opt_in = CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED;
-  int allowed = 0;
-  int largest = 0;
-  cuda_result outcome = cuda.function_attribute(&allowed, opt_in, placed.function);
-  if (!outcome.failed() && allowed == 0) {
-    outcome = cuda.set_function_attribute(placed.function, opt_in, 1);
-  }
-  if (!outcome.failed()) outcome = cuda.largest_cluster(&largest, placed.function, &out);
-  if (outcome.failed()) return cuda_failure(made, outcome);
-  if (cluster.volume() <= largest) return {};
-  return refuse(made, errc::invalid_cluster,
-                {"the cluster has ", cluster.volume(), " blocks, but device ",
-                 placed.device->ordinal, " allows at most ", largest, " for this launch"});
+/// The threads that each block really has.
+inline int resident_threads(const kernel_call& made) {
+  return made.is_tile_launch() ? made.code().tile_threads
+                               : static_cast<int>(made.config.block.volume());
 }
 
-inline status fit_cluster(const kernel_call& made, const driver_table& cuda,
-                          const placement& placed, driver_config& out) {
-  const config_data& config = made.config;
-  const bool compiled_in = placed.cluster[0] != 0;
-  const axes cluster =
-      compiled_in ? axes{placed.cluster[0], placed.cluster[1], placed.cluster[2]} : config.cluster;
-  if (!compiled_in && !config.has_cluster) {
-    return refuse(made, errc::invalid_cluster,
-                  {"was compiled to run in clusters; give their size with .cluster()"});
+/// A green context has only a share of its device. Where the driver does not say, it has all.
+inline int multiprocessors_of(const destination& at) {
+  const placement& placed = *at.placed;
+  if (placed.multiprocessors.load() == 0) {
+    CUdevResource share = {};
+    const cuda_result asked =
+        at.cuda.context_resource(at.context.handle(), &share, CU_DEV_RESOURCE_TYPE_SM);
+    const int count = asked.failed() ? 0 : static_cast<int>(share.sm.smCount);
+    placed.multiprocessors.store(count > 0 ? count : placed.device->multiprocessors);
   }
-  if (config.has_cluster && config.cluster != cluster) return refuse_cluster(made, cluster);
-  if (placed.device->has_clusters == 0) {
-    if (cluster.volume() == 1) return {};
-    return refuse(made, errc::unsupported,
-                  {"clusters need sm_90, but device ", placed.device->ordinal, " is sm_",
-                   placed.device->architecture()});
-  }
-  status outcome = config.has_cluster ? status() : check_cluster_divides(made, cluster);
-  if (outcome.ok() && cluster.volume() > 8) {
-    outcome = fit_large_cluster(made, cuda, placed, cluster, out);
-  }
-  const dim3 blocks = cluster.to_dim3();
-  out.add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {blocks.x, blocks.y, blocks.z};
-  if (placed.grid_counts_clusters) {
-    // `<<<clusters, 1>>>` is how CUDA launches it, and would here run too few blocks.
-    if (config.block.volume() == 1 && made.code().required_block.x == 0) {
-      return refuse(made, errc::invalid_block,
-                    {"has a __block_size__; give that block, and count the grid in blocks"});
-    }
-    out.gridDimX /= blocks.x;
-    out.gridDimY /= blocks.y;
-    out.gridDimZ /= blocks.z;
-  }
-  return outcome;
+  return placed.multiprocessors.load();
 }
 
 /// Runs after the cluster, the only attribute that changes how many blocks are resident.
-inline status fit_cooperative(const kernel_call& made, const driver_table& cuda,
-                              const placement& placed, driver_config& out) {
+inline status fit_cooperative(const kernel_call& made, destination& at) {
+  const placement& placed = *at.placed;
+  driver_config& out = at.config;
   if (placed.device->has_cooperative == 0) {
     return refuse(made, errc::unsupported,
                   {"device ", placed.device->ordinal, " has no cooperative launch"});
   }
   int groups = 0;
-  std::int64_t group_size = placed.device->multiprocessors;
+  std::int64_t group_size = 1;
   cuda_result outcome;
   if (out.numAttrs != 0) {
     const auto& cluster = out.storage[0].value.clusterDim;
-    group_size = std::int64_t{cluster.x} * cluster.y * cluster.z;
-    outcome = cuda.resident_clusters(&groups, placed.function, &out);
+    if (!made.is_tile_launch()) group_size = std::int64_t{cluster.x} * cluster.y * cluster.z;
+    outcome = at.cuda.resident_clusters(&groups, placed.function, &out);
   } else {
-    const auto threads = static_cast<int>(made.config.block.volume());
-    outcome = cuda.resident_blocks(&groups, placed.function, threads, out.sharedMemBytes);
+    group_size = multiprocessors_of(at);
+    outcome = at.cuda.resident_blocks(&groups, placed.function, resident_threads(made),
+                                      out.sharedMemBytes);
   }
   if (outcome.failed()) return cuda_failure(made, outcome);
   out.add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
   if (made.config.grid.volume() <= groups * group_size) return {};
-  return refuse(made, errc::invalid_grid,
-                {"the cooperative grid has ", made.config.grid.volume(), " blocks, but only ",
-                 groups * group_size, " can be resident on device ", placed.device->ordinal});
+  return refuse(
+      made, errc::invalid_grid,
+      {"the cooperative grid has ", made.config.grid.volume(), " blocks, but only ",
+       groups * group_size, " can be resident on device ", placed.device->ordinal,
+       multiprocessors_of(at) < placed.device->multiprocessors ? ", in this context's share of it"
+                                                               : ""});
 }
 
 /// Fills `at.config`. Requires a config that passed `check_config`, and a placed kernel.
@@ -145,9 +139,10 @@ GANTRY_DETAIL_INLINE status fit(const kernel_call& made, destination& at) {
     if (status outcome = fit_cluster(made, cuda, placed, out); !outcome.ok()) return outcome;
   }
   if (config.cooperative) {
-    if (status outcome = fit_cooperative(made, cuda, placed, out); !outcome.ok()) return outcome;
+    if (status outcome = fit_cooperative(made, at); !outcome.ok()) return outcome;
   }
-  if (config.dependent && placed.device->major >= 9) {
+  // Code for an older GPU has no wait for the kernel before it, whichever GPU runs it.
+  if (config.dependent && placed.source_architecture >= 90) {
     out.add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
         .programmaticStreamSerializationAllowed = 1;
   }

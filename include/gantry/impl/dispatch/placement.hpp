@@ -48,6 +48,7 @@ GANTRY_DETAIL_COLD inline status place_kernel(const kernel_call& made, const dri
   } queries[] = {
       {CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &found.max_threads},
       {CU_FUNC_ATTRIBUTE_NUM_REGS, &found.registers},
+      {CU_FUNC_ATTRIBUTE_PTX_VERSION, &found.source_architecture},
       {CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &found.static_shared},
       {CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET, &found.needs_cluster},
       {CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH, &found.cluster[0]},

@@ -3,6 +3,7 @@
 
 #include <gantry/impl/load/evidence.hpp>
 #include <gantry/impl/load/module_query.hpp>
+#include <gantry/impl/load/tile_kernel.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -72,9 +73,14 @@ inline void adopt_requirements(bound_kernel& bound) {
     if (copy.block != block) block = {};
     if (copy.cluster != cluster) cluster = {};
   }
-  bound.required_block = {block.x, block.y, block.z};
-  bound.required_cluster = {cluster.x, cluster.y, cluster.z};
   bound.grid_counts_clusters = bound.entry.grid_counts_clusters;
+  if (bound.entry.is_tile) {
+    bound.tile_threads = block.x != 0 ? static_cast<int>(block.x) : 1;
+    bound.steps = &checking_tile;
+  } else {
+    bound.required_block = {block.x, block.y, block.z};
+    bound.required_cluster = {cluster.x, cluster.y, cluster.z};
+  }
 }
 
 GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status bind_kernel(module_code& module, std::string_view name,

@@ -19,7 +19,10 @@ struct cubin_attribute {
     explicit_cluster = 0x3e,
     parameter_of_long_list = 0x45,  // replaces `parameter` in lists of over 4 KB
     blocks_are_clusters = 0x5b,
+    language = 0x66,
   };
+  static constexpr std::uint32_t tile_language = 7;
+
   std::uint32_t id = 0;
   std::uint32_t value = 0;
   std::string_view payload;
@@ -67,6 +70,9 @@ inline bool read_kernel_attributes(std::string_view records, compiled_entry& ker
         break;
       case cubin_attribute::blocks_are_clusters:
         kernel.grid_counts_clusters = true;
+        break;
+      case cubin_attribute::language:
+        kernel.is_tile = u32_at(attribute.payload, 0) == cubin_attribute::tile_language;
         break;
       default:
         break;
