@@ -55,10 +55,8 @@ TEST_CASE("each driver call fails in turn") {
       failed.insert(call);
       CHECK(test.gpu.launches.size() == (outcome.ok() ? 1 : 0));
       CHECK(fake_gpu::thread().pending == cudaSuccess);
-      if (call == "cuCtxPopCurrent_v2") {
-        check_ok(outcome);  // The launch is already enqueued.
-      } else if (call == "cuCtxGetDevResource") {
-        check_ok(outcome);  // The context is taken to have the whole device.
+      if (call == "cuCtxPopCurrent_v2" || call == "cuCtxGetDevResource") {
+        check_ok(outcome);  // The launch is already enqueued, or may have the whole device.
       } else if (call != "cuPointerGetAttributes" || outcome.code() == errc::cuda_failure) {
         check_refused(outcome, errc::cuda_failure, call + " failed with error 999");
         CHECK(outcome.cuda_code() == cudaErrorUnknown);

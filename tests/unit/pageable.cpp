@@ -28,10 +28,10 @@ struct with_host_memory {
   ~with_host_memory() { munmap(mapping, 3 * page); }
 
   template <class Buffer>
-  status read(const Buffer& buffer) {
+  status read(const Buffer& buffer) const {
     return launch<takes<const float*>>.try_call(on, one_warp, buffer);
   }
-  status read(const float* buffer, int n) {
+  status read(const float* buffer, int n) const {
     return launch<negate, negate_signature>.try_call(on, one_warp, buffer, unchecked(somewhere()),
                                                      n);
   }

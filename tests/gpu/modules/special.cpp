@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(with_stream, "a CUDA Tile kernel takes a block of 1, and a gri
   for (const char* name : {"twice", "paired"}) {
     INFO(name);
     const auto twice = gantry::bind<void(int*)>(module, name);
-    std::vector<int> expected(8 * 256, 1);
+    std::vector<int> expected(2048, 1);
     auto y = to_device(expected);
     gantry::replay step;
     twice(on, {3, 1}, y);

@@ -91,8 +91,7 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
                                      "; how much is used of argument",
                                      "; any pointer inside argument",
                                      "; the pointers in the table of argument",
-                                     "memcheck sees only whole allocations, so it cannot see an "
-                                     "overrun within the larger block that holds argument"};
+                                     "the larger block that holds argument"};
   std::string lists[kinds];
   note_reader read(note);
   for (int position = 1; position <= note.argument_count; ++position) {
@@ -116,8 +115,9 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
                    ? ""
                    : "; a free after a view was made, which the mode 'pointers' finds"});
   if (lists[pooled].empty()) return;
-  append(out, {between, lists[pooled], "; first turn off the pool, as with ",
-               "PYTORCH_NO_CUDA_MEMORY_CACHING=1 for PyTorch"});
+  append(out,
+         {between, "memcheck sees only whole allocations, and so no overrun within ", lists[pooled],
+          "; first turn off the pool, as with ", "PYTORCH_NO_CUDA_MEMORY_CACHING=1 for PyTorch"});
 }
 
 }  // namespace detail

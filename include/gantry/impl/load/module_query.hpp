@@ -36,7 +36,7 @@ GANTRY_DETAIL_COLD inline cuda_result query_kernels(module_code& module, std::st
   if (outcome.failed() || count == 0) return outcome;
   std::vector<CUkernel> handles;
   handles.resize(count);
-  outcome = driver().library_kernels(&handles[0], count, module.library);
+  outcome = driver().library_kernels(handles.data(), count, module.library);
 
   const std::string_view base = base_name(name);
   for (unsigned i = 0; i < count && !outcome.failed(); ++i) {
