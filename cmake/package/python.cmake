@@ -50,6 +50,12 @@ function(gantry_add_python_module name)
       "newer: install conda-forge's dlpack or PyPI's apache-tvm-ffi, or set DLPACK_ROOT")
   endif()
 
+  # nanobind's split mode would target the stable ABI of 3.10, which lacks the buffer protocol.
+  if(BACKEND_MODULE IN_LIST ARGN AND NOT STABLE_ABI_VERSION IN_LIST ARGN
+      AND NOT SKBUILD_SABI_VERSION)
+    list(APPEND ARGN STABLE_ABI_VERSION 3.11)
+  endif()
+
   # nanobind would optimise for size, which slows every call.
   nanobind_add_module(${name} NOMINSIZE NB_SUPPRESS_WARNINGS ${ARGN})
   target_link_libraries(${name} PRIVATE gantry::gantry)

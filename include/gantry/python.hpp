@@ -5,16 +5,21 @@
 // Python's header must come before the standard library's.
 // clang-format off
 #include <nanobind/nanobind.h>
+
+#if defined(Py_GIL_DISABLED)
+#error "gantry::python relies on the GIL: build the module for a Python that is not free-threaded"
+#include <stopped_by_the_error_above>
+#elif defined(Py_LIMITED_API) && Py_LIMITED_API < 0x030B0000
+#error "gantry::python needs the stable ABI of Python 3.11 or newer: set STABLE_ABI_VERSION 3.11"
+#include <stopped_by_the_error_above>
+#endif
+
 #include <launch.hpp>
 #include <gantry/python/debugging.hpp>
 #include <gantry/python/help.hpp>
 #include <gantry/python/invocation.hpp>
 #include <gantry/python/results.hpp>
 // clang-format on
-
-#if defined(NB_FREE_THREADED)
-#error "gantry::python relies on the GIL; build the module without FREE_THREADED"
-#endif
 
 GANTRY_DETAIL_PYTHON_BEGIN
 

@@ -27,9 +27,17 @@ foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/test_(.*)\\.py$" "unit.python.\\1" name "${script}")
   add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m unittest "${script}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS unit FAIL_REGULAR_EXPRESSION "nanobind: leaked")
+  set_tests_properties(${name} PROPERTIES LABELS unit SKIP_RETURN_CODE 77
+    FAIL_REGULAR_EXPRESSION "nanobind: leaked")
   find_modules(${name})
 endforeach()
+
+# nanobind 3's split mode, which has a narrower ABI. Importing it would need nanobind-backend.
+find_package(Python QUIET COMPONENTS Interpreter Development.Module)
+if(COMMAND nanobind_add_backend AND Python_VERSION VERSION_GREATER_EQUAL 3.11)
+  gantry_add_python_module(split_mode split_mode.cpp BACKEND_MODULE nanobind_backend)
+  target_link_libraries(split_mode PRIVATE gantry::compiled gantry_warnings)
+endif()
 
 gantry_add_compile_fail_test(compile_fail.python.cxx
   SOURCE misuse.cpp LANGUAGE CXX LIBRARIES gantry::gantry gantry_deps::nanobind ONE_ERROR)

@@ -21,23 +21,13 @@ def hold_up():
     torch.cuda._sleep(100_000_000)
 
 
-class OnlyMethod:
-    """A torch tensor as releases without the exchange table give it."""
+class WithoutTable(torch.Tensor):
+    __dlpack_c_exchange_api__ = None
 
-    __module__ = "torch"
 
-    def __init__(self, tensor):
-        self.tensor = tensor
-        self.requires_grad = tensor.requires_grad
-
-    def detach(self):
-        return OnlyMethod(self.tensor.detach())
-
-    def __dlpack__(self, **options):
-        return self.tensor.__dlpack__(**options)
-
-    def __len__(self):
-        return len(self.tensor)
+def without_table(tensor):
+    """The tensor as releases without the exchange table give it."""
+    return tensor.as_subclass(WithoutTable)
 
 
 class Tensors(Case):
@@ -56,14 +46,26 @@ class Tensors(Case):
         self.assertEqual(whole.tolist(), [1] * 100 + [3] * 100 + [1] * 100)
 
     def test_parameters_with_gradients_are_inputs(self):
-        for wrap in (lambda tensor: tensor, OnlyMethod):
+        for wrap in (lambda tensor: tensor, without_table):
             y, weight = ones(8), torch.nn.Parameter(ones(8))
             axpy(y, wrap(weight))
             axpy(y, wrap(weight * 2))
             self.assertEqual(y.tolist(), [7] * 8)
 
+    def test_backward_raises_if_a_tensor_that_it_needs_was_written(self):
+        for wrap in (lambda tensor: tensor, without_table):
+            weight, saved = ones(8, requires_grad=True), ones(8)
+            loss = (weight * saved).sum()
+            axpy(ones(8), wrap(saved))
+            loss.backward(retain_graph=True)
+            self.assertEqual(weight.grad.tolist(), [1] * 8)
+            axpy(wrap(saved), ones(8), 5.0)
+            with self.assertRaisesRegex(RuntimeError, "modified by an inplace operation"):
+                loss.backward()
+
     def test_empty_and_pinned_tensors(self):
         axpy(ones(0), ones(0))
+        axpy(ones(0), torch.ones(0, pin_memory=True))
         y = ones(8)
         pinned = torch.ones(8).pin_memory()
         axpy(y, pinned)
@@ -84,12 +86,18 @@ class Tensors(Case):
         self.assertTrue(torch.equal(y, torch.view_as_real(x).flip(1)))
         with self.refused(ValueError, "resolve_conj()"):
             ops.swap_parts(y, x.conj(), grid=1, block=4)
-        for negated in (x.conj().imag[0], x.conj().imag[:1, None]):
+        for negated in (
+            x.conj().imag[0],
+            x.conj().imag[:1, None],
+            x.conj().imag.as_strided((4,), (1,)),
+        ):
             with self.refused(ValueError, "resolve_neg()"):
                 ops.stream_of(negated, None)
 
     def test_refusals_leave_the_gpu_usable(self):
         y, freed = ones(8), ones(8)
+        view_of_freed = ones(16)[4:12]
+        view_of_freed.untyped_storage().resize_(0)
         freed.untyped_storage().resize_(0)
         for x, kind, words in [
             (ones(8, dtype=torch.float64), TypeError, "has dtype float64, but needs float32"),
@@ -100,6 +108,7 @@ class Tensors(Case):
             (ones(8).to_sparse(), ValueError, "cannot be passed through DLPack"),
             (torch.ones(8, device="meta"), ValueError, "cannot be passed through DLPack"),
             (freed, ValueError, "but no memory"),
+            (view_of_freed, ValueError, "but no memory; its storage may have been freed"),
             (y.data_ptr(), TypeError, "not its address"),
         ]:
             with self.subTest(words), self.refused(kind, "argument 2 'x'", words):
@@ -113,7 +122,7 @@ class Tensors(Case):
 class Streams(Case):
     def test_the_current_stream_is_the_default(self):
         side = torch.cuda.Stream()
-        for x in (ones(1), OnlyMethod(ones(1))):
+        for x in (ones(1), without_table(ones(1))):
             self.assertEqual(ops.stream_of(x, None), 0)
             with torch.cuda.stream(side):
                 self.assertEqual(ops.stream_of(x, None), side.cuda_stream)
@@ -146,7 +155,7 @@ class Streams(Case):
             with self.refused(ValueError, "has shape (7)"):
                 axpy(y[:7], x)
             axpy(y, x)
-            axpy(y, OnlyMethod(x))
+            axpy(y, without_table(x))
             ops.swap_parts(pairs, y.view(4, 2), grid=1, block=4)
         self.assertTrue((pairs == 1).all())
         for value in (3, 5):

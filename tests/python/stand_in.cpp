@@ -45,6 +45,7 @@ cudaError_t misbehave(int code) {
   if (code < 0) throw std::runtime_error("bad byte \xff");
   return static_cast<cudaError_t>(code);
 }
+cudaError_t write_and_fail(float*) { return cudaErrorInvalidValue; }
 cudaEvent_t same_event(cudaEvent_t event) { return event; }
 fake_stream unknown_result() { return {}; }
 enum class unbound : std::int8_t { success = 0, failure = -7 };
@@ -121,6 +122,8 @@ void def_host_functions(nb::module_& m) {
   python::def(m, "holds_gil", host_function<holds_gil, signature<returns<bool>>>);
   python::def(m, "misbehave",
               host_function<misbehave, signature<scalar<"code", int>, returns<cudaError_t>>>);
+  python::def(m, "write_and_fail",
+              host_function<write_and_fail, signature<out<"y", float>, returns<cudaError_t>>>);
   python::def(m, "unknown_result", host_function<unknown_result, signature<returns<fake_stream>>>);
   static affine bound = {1, 5};
   def_result(m, "gives_floats", reinterpret_cast<const float*>(0x7F0000001000));

@@ -5,6 +5,7 @@ import gc
 import inspect
 import pickle
 import pydoc
+import re
 import subprocess
 import sys
 import types
@@ -85,6 +86,9 @@ class Function(StandInCase):
 
     def test_help(self):
         shown = "".join(map(pydoc.render_doc, (ops.images, ops.pitched, ops.scale_size)))
+        shown = re.sub(
+            r"(?<=\()\n +|(?<=,)\n {3}", "", shown
+        )  # Python 3.13 wraps a long signature.
         for line in [
             "built-in function images in module stand_in",
             "(y, x, gamma, workspace, n, *, grid, block,",

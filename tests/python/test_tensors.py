@@ -37,6 +37,11 @@ class Conversions(StandInCase):
                 self.received("Q Q", ops.axpy, route(0), route(0), 1, 0, **ONE), (0, 0)
             )
 
+    def test_an_empty_tensor_on_the_cpu_may_be_pinned_and_so_passes(self):
+        for route in ROUTES:
+            y, x = route(0, device_type=made.CPU), route(0, device_type=made.CPU, data=0x5000)
+            self.assertEqual(self.received("Q Q", ops.axpy, y, x, 1, 0, **ONE), (0, 0))
+
     def test_none_where_nullable(self):
         self.assertEqual(self.received("Q Q Q", ops.images, **images(gamma=None))[2], 0)
 
@@ -116,7 +121,7 @@ class Refusals(StandInCase):
                     "spans 8 elements, but its allocation ends after 4",
                     route(8, room=16),
                 ),
-                (ValueError, "is 0x5000, which is not GPU memory", route(8, data=0x5000)),
+                (ValueError, "is 0x500000000, which is not GPU", route(8, data=0x500000000)),
             ]:
                 with self.subTest(route, words=words):
                     self.refuses_x(kind, words, x)
@@ -166,13 +171,12 @@ class Refusals(StandInCase):
         ops.axpy(WithTable(8), x, 1, 8, **ONE)
         self.refuses(ValueError, "'y' is read-only", ops.axpy, x, x, 1, 8, **ONE)
 
-    def test_lazy_views_of_torch(self):
-        marks = {"__module__": "torch", "is_conj": lambda _: True, "is_neg": lambda _: True}
-        lazy = type("Tensor", (WithTable,), marks)
-        conjugate, negated = lazy(8, dtype="complex64", strides=[1]), lazy(1, strides=[2])
-        self.refuses(ValueError, "resolve_conj()", ops.stream_of, conjugate, None)
-        self.refuses(ValueError, "resolve_neg()", ops.stream_of, negated, None)
-        self.refuses(ValueError, "resolve_neg()", ops.stream_of, lazy(1, 1, strides=[2, 1]), None)
+    def test_a_view_of_freed_storage_is_refused_even_under_capture(self):
+        words = "'x' has shape (8) but no memory; its storage may have been freed"
+        for route in ROUTES:
+            for stream in (None, made.Stream(capturing=True)):
+                y, x = route(8), route(8, data=16)
+                self.refuses(ValueError, words, ops.axpy, y, x, 1, 8, **ONE, stream=stream)
 
     def test_a_failing_producer_is_the_cause(self):
         for route in ROUTES:

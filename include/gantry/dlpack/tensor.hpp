@@ -93,7 +93,9 @@ GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given, const eleme
   const DLDeviceType device = given.device.device_type;
   if (device != kDLCUDA && device != kDLCUDAManaged && device != kDLCUDAHost &&
       (device != kDLCPU || !is_pinned(out))) [[unlikely]] {
-    return refuse_device(given.device, about);
+    // Nothing shows whether an empty tensor is pinned, and a kernel has nothing to read in it.
+    if (device != kDLCPU || out.span.ahead != 0) return refuse_device(given.device, about);
+    out.address = 0;
   }
   // A launch would take this for an optional buffer that was left out.
   if (data == 0 && out.span.ahead != 0) [[unlikely]] {

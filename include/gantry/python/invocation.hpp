@@ -55,6 +55,7 @@ class invocation {
     try {
       auto outcome = on_device(launch);
       resume();
+      if (outcome.ok() || may_have_run(outcome.code())) mark_outputs();
       return outcome;
     } catch (const std::exception&) {
       if (!has_gil_) resume();
@@ -63,6 +64,18 @@ class invocation {
   }
 
  private:
+  /// A host function may write before it fails. A refusal writes nothing.
+  static bool may_have_run(errc code) {
+    return code == errc::cuda_failure || code == errc::callee_threw ||
+           code == errc::earlier_error || code == errc::wrong_stream;
+  }
+
+  GANTRY_DETAIL_INLINE void mark_outputs() const {
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (rooms_[i].is_torch_output) mark_written(given_[i]);
+    }
+  }
+
   template <class Launch>
   GANTRY_DETAIL_INLINE auto on_device(const Launch& launch) const {
     const device_scope scope(handle_, device_);

@@ -73,6 +73,7 @@ struct argument_room {
 
   loan held = loan::none;
   bool is_deferred = false;  ///< a tensor whose producer must first be told the stream
+  bool is_torch_output = false;
   union {
     DLManagedTensorVersioned* versioned;
     DLManagedTensor* unversioned;

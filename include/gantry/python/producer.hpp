@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gantry/dlpack/dtype.hpp>
-#include <gantry/python/errors.hpp>
+#include <gantry/python/torch.hpp>
 
 GANTRY_DETAIL_PYTHON_BEGIN
 
@@ -27,6 +27,7 @@ struct producer {
   const DLPackExchangeAPI* table = nullptr;
   framework home = framework::other;
   bool has_method = false;  ///< `__dlpack__`
+  torch_class torch = torch_class::none;
 
   bool has_current_stream() const {
     return table != nullptr || home == framework::torch || home == framework::cupy;
@@ -87,7 +88,8 @@ class producer_cache {
   };
 
   GANTRY_DETAIL_COLD producer learn(nb::handle type) {
-    const producer found = {table_of(type), framework_of(type), nb::hasattr(type, "__dlpack__")};
+    const producer found = {table_of(type), framework_of(type), nb::hasattr(type, "__dlpack__"),
+                            torch_class_of(type)};
     // Dropping a type can run Python code, so that waits until the entry is whole.
     const entry dropped =
         std::exchange(entries_[next_++ % capacity], entry{nb::borrow(type), found});

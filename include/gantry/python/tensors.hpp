@@ -22,17 +22,26 @@ inline constexpr std::intptr_t no_ordering = -1;
                                                        : " that supports DLPack"});
 }
 
-/// PyTorch conjugates and negates lazily, with marks that its table leaves out.
-GANTRY_DETAIL_COLD inline void refuse_if_lazy(nb::handle given, const char* mark,
-                                              const subject& about) {
-  if (!given.attr(text({"is_", mark}).c_str())().is(nb::handle(Py_True))) return;
-  refuse_value(about, {"is a lazy view of other values; call resolve_", mark, "() first"});
+/// A view of freed storage has its offset for an address. Under capture a launch would let that
+/// pass, and otherwise it would suspect a pointer cut to 32 bits, which Python cannot give.
+GANTRY_DETAIL_COLD inline void refuse_if_freed(const tensor_argument& made, const DLTensor& tensor,
+                                               const subject& about) {
+  if (looked_up(made).memory.kind != memory_kind::unknown) return;
+  refuse_value(about, {"has shape ", tuple_text(tensor.shape, tensor.ndim),
+                       " but no memory; its storage may have been freed"});
 }
 
-GANTRY_DETAIL_INLINE DLDevice adopt(const DLTensor& tensor, const parameter& wanted,
+GANTRY_DETAIL_INLINE DLDevice adopt(nb::handle given, const producer& source,
+                                    const DLTensor& tensor, const parameter& wanted,
                                     argument_room& room) {
   tensor_argument& made = *new (&room.tensor) tensor_argument;
   demand(dl::import_tensor(tensor, wanted.format, wanted.about, made));
+  if (made.address <= UINT32_MAX && made.span.ahead != 0) [[unlikely]]
+    refuse_if_freed(made, tensor, wanted.about);
+  if (source.torch != torch_class::none) {
+    refuse_if_lazy(given, source.torch, tensor.dtype.code == kDLComplex, wanted.about);
+    room.is_torch_output = wanted.is_written();
+  }
   // An empty tensor is not None: its shape must still be compared, which null would prevent.
   if (made.address == 0 && wanted.declared.nullable && wanted.declared.rank >= 0) {
     made.address = 4096;
@@ -40,8 +49,8 @@ GANTRY_DETAIL_INLINE DLDevice adopt(const DLTensor& tensor, const parameter& wan
   return tensor.device;
 }
 
-inline DLDevice adopt(DLManagedTensorVersioned* managed, const parameter& wanted,
-                      argument_room& room) {
+inline DLDevice adopt(nb::handle given, const producer& source, DLManagedTensorVersioned* managed,
+                      const parameter& wanted, argument_room& room) {
   room.versioned = managed;
   room.held = argument_room::loan::versioned;
   demand(dl::check_header(*managed, wanted.is_written(), wanted.about));
@@ -49,33 +58,23 @@ inline DLDevice adopt(DLManagedTensorVersioned* managed, const parameter& wanted
   if ((managed->flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0) {
     refuse_value(wanted.about, {"can only be exported as a copy; make that copy yourself"});
   }
-  return adopt(managed->dl_tensor, wanted, room);
+  return adopt(given, source, managed->dl_tensor, wanted, room);
 }
 
-/// Only the owning export has a read-only flag. PyTorch has no read-only tensors.
+/// Only the owning export has a read-only flag, which PyTorch's own classes never set.
 GANTRY_DETAIL_INLINE DLDevice take_by_table(nb::handle given, const producer& source,
                                             const parameter& wanted, argument_room& room) {
-  const bool is_torch = source.home == framework::torch;
   const auto lend = source.table->dltensor_from_py_object_no_sync;
-  if (lend == nullptr || (!is_torch && wanted.is_written())) {
+  if (lend == nullptr || (source.torch != torch_class::own && wanted.is_written())) {
     DLManagedTensorVersioned* managed = nullptr;
     if (source.table->managed_tensor_from_py_object_no_sync(given.ptr(), &managed) != 0) {
       refuse_export(nb::python_error(), wanted.about);
     }
-    return adopt(managed, wanted, room);
+    return adopt(given, source, managed, wanted, room);
   }
   DLTensor tensor;
   if (lend(given.ptr(), &tensor) != 0) refuse_export(nb::python_error(), wanted.about);
-  const DLDevice device = adopt(tensor, wanted, room);
-  if (is_torch && tensor.dtype.code == kDLComplex) refuse_if_lazy(given, "conj", wanted.about);
-  // The negated view that users can make is the imaginary part of a conjugate, so no two of its
-  // elements are adjacent.
-  const int last = tensor.ndim - 1;
-  if (is_torch && (last < 0 || tensor.strides == nullptr || tensor.strides[last] != 1 ||
-                   tensor.shape[last] == 1)) {
-    refuse_if_lazy(given, "neg", wanted.about);
-  }
-  return device;
+  return adopt(given, source, tensor, wanted, room);
 }
 
 /// Tries what older producers, host tensors and tensors with gradients need.
@@ -99,12 +98,31 @@ GANTRY_DETAIL_COLD inline nb::object export_again(nb::handle given, nb::object s
   return method(nb::arg("stream") = stream);
 }
 
+/// Null if `__dlpack__` raised.
+inline PyObject* call_export(nb::handle given, nb::handle stream) {
+#if defined(Py_LIMITED_API) && Py_LIMITED_API < 0x030C0000  // It has no vectorcall.
+  try {
+    return given
+        .attr(nb::handle(constants.method))(nb::arg("stream") = stream,
+                                            nb::arg("max_version") = nb::handle(constants.version),
+                                            nb::arg("copy") = false)
+        .release()
+        .ptr();
+  } catch (nb::python_error& raised) {
+    raised.restore();
+    return nullptr;
+  }
+#else
+  PyObject* const arguments[] = {given.ptr(), stream.ptr(), constants.version, Py_False};
+  return PyObject_VectorcallMethod(constants.method, arguments, 1, constants.keywords);
+#endif
+}
+
 inline nb::object export_capsule(nb::handle given, framework home, std::intptr_t consumer_stream) {
   // JAX would take -1 for a handle. Given None, it waits on the host until the array is ready.
   nb::object stream = nb::none();
   if (home != framework::jax || consumer_stream != no_ordering) stream = nb::int_(consumer_stream);
-  PyObject* const arguments[] = {given.ptr(), stream.ptr(), constants.version, Py_False};
-  PyObject* capsule = PyObject_VectorcallMethod(constants.method, arguments, 1, constants.keywords);
+  PyObject* capsule = call_export(given, stream);
   if (capsule != nullptr) return nb::steal(capsule);
   if (PyErr_ExceptionMatches(PyExc_Exception) == 0) throw nb::python_error();
   PyErr_Clear();
@@ -135,14 +153,14 @@ inline DLDevice take_by_method(nb::handle given, const producer& source,
   }
   if (auto* managed = consume<DLManagedTensorVersioned>(capsule, "dltensor_versioned",
                                                         "used_dltensor_versioned")) {
-    return adopt(managed, wanted, room);
+    return adopt(given, source, managed, wanted, room);
   }
   room.unversioned = consume<DLManagedTensor>(capsule, "dltensor", "used_dltensor");
   if (room.unversioned == nullptr) {
     refuse_type(wanted.about, {"has a __dlpack__ that gives no unused DLPack capsule"});
   }
   room.held = argument_room::loan::unversioned;
-  return adopt(room.unversioned->dl_tensor, wanted, room);
+  return adopt(given, source, room.unversioned->dl_tensor, wanted, room);
 }
 
 GANTRY_DETAIL_PYTHON_END
