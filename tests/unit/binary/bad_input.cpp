@@ -84,7 +84,10 @@ TEST_CASE("PTX cut inside a statement, or malformed, is refused") {
   check_says(refusal_of(head + ".entry k(.param .b8 s[30000], .param .b8 t[30000]) {}\n"),
              "size limit");
   check_says(refusal_of(".version 8.0\n.target texmode_unified\n" + entry), "an architecture");
-  check_says(refusal_of(".version 8.0\n.target sm_90\n.address_size 32\n" + entry), "size of 64");
+  check_says(refusal_of(".version 8.0\n.target sm_90\n.address_size 32\n" + entry),
+             "is 32-bit PTX");
+  check_says(refusal_of(".version 8.0\n.target sm_90\n.address_size 48\n" + entry),
+             "an address size");
 }
 
 TEST_CASE("a cubin whose tables contradict one another is refused") {

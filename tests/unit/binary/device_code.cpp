@@ -106,6 +106,36 @@ TEST_CASE("PTX may have a byte order mark, CRLF, comments and trailing NULs") {
   CHECK(entry.grid_counts_clusters);
 }
 
+TEST_CASE("PTX may have line markers, and numbers in each form that ptxas takes") {
+  const compiled_file file = parsed(R"(#line 1 "k.ptx"
+.version 8.0
+.target sm_90
+  # 7 "odd{.h" 2 3
+.entry k(.param .b8 a[0b110], .param .b8 b[0B11U], # 9 "k.ptx"
+         .param .b8 c[010], .param .b8 d[0x0b], .param .b8 e[WARP_SZ]) .maxntid 0b1000000 {
+#line 20 "k.ptx"
+  ret;
+})");
+  CHECK(sizes_of(entry_named(file, "k")) == "6 3 8 11 32");
+  CHECK(entry_named(file, "k").max_threads == 64);
+  check_says(refusal_of(".version 8.0\n.target sm_90\n#define N 4\n"), "line 3");
+}
+
+TEST_CASE("a fatbin built with --concat gives the architecture of each of its images") {
+  std::string bytes = bytes_of(FIXTURES "fatbin/concat.fatbin");
+  const compiled_file file = parsed(bytes);
+  std::string targets;
+  for (const compiled_image& image : file.images) append(targets, {name_of(image.target), " "});
+  CHECK(targets == "compute_75 compute_100f sm_80 sm_86 sm_90 ");
+  CHECK(check_architecture(file, 86).ok());
+  check_refused(kernel<void(float*, float)>(file, "block", 86), errc::unreadable_code,
+                "compressed");
+
+  const std::size_t header = bytes.find(std::string("\0\1\1\1", 4), 16);
+  put_number(bytes, header + u32_at(bytes, header + 20), 4, 1000);
+  check_says(refusal_of(bytes), "list of concatenated images");
+}
+
 TEST_CASE("a compressed image gives its architecture, and leaves the rest to the driver") {
   const compiled_file file = load("compressed.fatbin");
   REQUIRE(file.images.size() == 2);

@@ -156,6 +156,16 @@ TEST_CASE("what else a host function's symbol shows") {
   check_mismatch(function<double(const float*)>(file, "total"), "the code returns float");
 }
 
+TEST_CASE("a constrained template from any compiler is found by its name") {
+  for (const std::string& name : words_in(LIBRARIES)) {
+    INFO(name);
+    const compiled_file file = load(name);
+    using right = void(float*, const float*, float);
+    CHECK(function<right>(file, "constrained<float, 4>").verdict() == "types");
+    check_mismatch(function<void(float*, const int*, float)>(file, "constrained"), "argument 2");
+  }
+}
+
 TEST_CASE("a bare C symbol gives no evidence") {
   CHECK(function<int(float*, int)>(load("host.so"), "bare").verdict() == "none");
 }

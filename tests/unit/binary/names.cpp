@@ -56,6 +56,48 @@ TEST_CASE("symbols give their prototypes") {
   for (const auto& one : cases) CHECK(prototype_of(one[0]) == std::string(one[1]));
 }
 
+TEST_CASE("concepts and requires-clauses are left out of a name, and keep its types right") {
+  const char* const cases[][2] = {
+      {"_Z1aITk4RealfEvPT_PKS0_S0_", "a<float>(float*, const float*, float)"},
+      {"_Z1cITk5SizedILi4EEfEvPT_S2_", "c<float>(float*, float*)"},
+      {"_Z1dIfQ4RealIT_EEvPS0_S1_", "d<float>(float*, float*)"},
+      {"_Z1eIfEvPT_PKS0_QaaeqstS0_Li4E4RealIS0_E", "e<float>(float*, const float*)"},
+      {"_Z1fITpTkN3ops3AnyEJfiEEvDp3boxIT_EDpPS2_",
+       "f<float, int>(box<float>, box<int>, float*, int*)"},
+      {"_Z1hIfQrQT_PS0__XplfL0p_fL0p_XdefL0p0_NRSt14convertible_toIiET3boxIS0_EQ4RealIS0_EEEvS1_"
+       "S4_",
+       "h<float>(float*, box<float>)"},
+      {"_Z1jIJffEQaagtsZT_Li0EfLaaLb1EgtstT_Li1EEvDpPS0_", "j<float, float>(float*, float*)"},
+      {"_Z1mITnDkSt8integralLi3EEvPiS0_", "m<3>(int*, int*)"},
+      {"_Z1nITtTpTyE3boxEvPT_IJiEES2_", "n<box>(box<int>*, box<int>)"},
+      {"_Z1oIiQrQT__XcldtfL0p_1fLi1EEXnw_S0_EXpp_fL0p_EEvPS0_S1_", "o<int>(int*, int*)"},
+      {"_Z1tIfQaau23__is_trivially_copyableT_EgtatS0_Li1EEvPS0_S1_", "t<float>(float*, float*)"},
+      {"_ZN3clsIfE1sIfQsr3stdE7same_asIT_TL0__EEEvPfPS2_S5_S4_",
+       "cls<float>::s<float>(float*, float*, float*, float*)"},
+      {"_ZN2frIiEF1yES0_PiS1_Qsr3stdE8integralIT_E", "fr<int>::y(fr<int>, int*, int*)"},
+      {"_Z2c3ITkN1n3TwoEI3boxIiEEfEvPT_S4_PS2_", "c3<float>(float*, float*, box<int>*)"},
+      // After `T::a::b`, g++ and clang would mean different types by the last substitution.
+      {"_Z1xI4tileQgtsrNT_1aE1bLi0EEvPS1_PiS2_", "x<tile>(tile*, int*, ?(...))"},
+  };
+  for (const auto& one : cases) CHECK(prototype_of(one[0]) == std::string(one[1]));
+
+  std::string long_clause = "_Z1wIfQ";
+  for (int i = 0; i < 100; ++i) long_clause += "aasr3stdE7same_asIffE";
+  CHECK(prototype_of(long_clause + "Lb1EEvPT_") == "w<float>(float*)");
+}
+
+TEST_CASE("of the two symbols that g++ gives a constrained function, the unconstrained is used") {
+  compiled_file file;
+  for (const char* symbol : {"_Z1cITk5SizedILi4EEfEvPT_S1_", "_Z1cIfEvPT_S1_"}) {
+    compiled_entry& entry = file.entries.emplace_back();
+    entry.symbol = symbol;
+    entry.kind = entry_kind::host_function;
+    entry.address = 4096;
+  }
+  CHECK(function<void(float*, float*)>(file, "c<float>").match.entry.symbol == "_Z1cIfEvPT_S1_");
+  check_mismatch(function<void(float*, float)>(file, "c<float>"), "argument 2");
+}
+
 TEST_CASE("a symbol may be far longer than the runtime's demangler allows") {
   std::string symbol = "_Z1kIJ";
   for (int i = 0; i < 2000; ++i) symbol += "4tile";
@@ -71,9 +113,15 @@ TEST_CASE("a symbol made to expand or nest without end gives no evidence") {
   for (std::size_t i = 0; i < 30000; ++i) chain += "P" + substitution(i);
   std::string guesses = "_Z1fI";
   for (int i = 0; i < 100; ++i) guesses += "Xsr1aI";
+  std::string declarations = "_Z1fI", requirements = "_Z1fIiQ";
+  for (int i = 0; i < 100000; ++i) {
+    declarations += "TtTpTk1aI";
+    requirements += "rqQ";
+  }
   for (const std::string& symbol :
        {doubling, chain, guesses, "_Z1f" + std::string(500000, 'P') + "i",
-        "_Z" + std::string(500000, 'Z'), "_Z1fI" + std::string(500000, 'J')}) {
+        "_Z" + std::string(500000, 'Z'), "_Z1fI" + std::string(500000, 'J'), declarations,
+        requirements}) {
     CHECK(!from_symbol(symbol).has_parameters);
   }
   CHECK(prototype_of("_Z1fIT_EvT_") == "f<>(?)");

@@ -67,8 +67,9 @@ struct compiled_entry {
   bool grid_counts_clusters = false;  ///< `__block_size__`, or `.blocksareclusters` in PTX
   bool is_tile = false;               ///< from CUDA Tile, and so launched with a block of 1
 
-  bool hidden = false;      ///< in the library, but not exported
-  bool has_record = false;  ///< the parameters are those of a signature record
+  std::uint64_t address = 0;  ///< of a host function, in its file
+  bool hidden = false;        ///< in the library, but not exported
+  bool has_record = false;    ///< the parameters are those of a signature record
   compiled_parameter result;
 };
 

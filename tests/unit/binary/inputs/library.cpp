@@ -1,4 +1,5 @@
 // A shared library, built with hidden visibility by each compiler. It is read and never loaded.
+#include <concepts>
 #include <gantry/impl/binary/binary.hpp>
 
 #include "exports.hpp"
@@ -30,6 +31,11 @@ VISIBLE T total(const T* values) {
   return *values;
 }
 template float total(const float*);
+
+template <std::floating_point T, int Width>
+  requires(Width % 2 == 0) && requires(T value) { value * value; }
+VISIBLE void constrained(T*, const T*, T) {}
+template void constrained<float, 4>(float*, const float*, float);
 
 #ifdef __CUDACC__
 __global__ void embedded(float* y, int n) { y[n] = 0; }

@@ -95,6 +95,7 @@ class host_reader {
       compiled_entry& function = file.entries.emplace_back();
       function.symbol = name;
       function.kind = entry_kind::host_function;
+      function.address = symbol.value;
       function.hidden = hidden;
       if (hidden) continue;
       if (defect found = attach_record(table, function); !found.empty()) return found;

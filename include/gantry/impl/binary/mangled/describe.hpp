@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gantry/impl/binary/interface.hpp>
-#include <gantry/impl/binary/mangled/parser.hpp>
+#include <gantry/impl/binary/mangled/expression.hpp>
 #include <gantry/impl/binary/mangled/printer.hpp>
 #include <gantry/impl/body.hpp>
 
@@ -46,6 +46,8 @@ class mangled_symbol {
     if (printer_.failed()) printed = symbol_;
     return printed;
   }
+
+  bool has_constraints() const { return tree_.has_constraints; }
 
   /// "ns::scale". Nothing else may be asked afterwards.
   std::string template_name() {

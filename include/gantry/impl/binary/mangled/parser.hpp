@@ -36,10 +36,12 @@ class mangled_parser : mangled_scanner {
   node_index type() { return descend(&mangled_parser::type_here); }
   node_index expression() { return descend(&mangled_parser::expression_here); }
 
-  /// Stops at an 'E' or the end, and leaves it.
+  static bool is_list_end(char c) { return c == 'E' || c == 'Q' || c == '\0'; }
+
+  /// Stops at an 'E', a requires-clause or the end, and leaves it.
   node_index list_of(production rule) {
     node_index head = 0;
-    for (node_index tail = 0; !rest_.empty() && peek() != 'E';) {
+    for (node_index tail = 0; !is_list_end(peek());) {
       const node_index cell = add(node_form::list, descend(rule));
       (tail == 0 ? head : tree_.nodes[tail].second) = cell;
       tail = cell;
@@ -48,7 +50,7 @@ class mangled_parser : mangled_scanner {
   }
 
   node_index parameter_types() {
-    if (peek() == 'v' && (peek(1) == 'E' || peek(1) == '\0') && take("v")) return 0;
+    if (peek() == 'v' && is_list_end(peek(1)) && take("v")) return 0;
     return list_of(&mangled_parser::type_here);
   }
 
@@ -62,6 +64,7 @@ class mangled_parser : mangled_scanner {
     const bool is_member = is_member_ || has_no_result;
     const node_index result = tree_.arguments_of(named) != 0 && !has_no_result ? type() : 0;
     const node_index parameters = parameter_types();
+    requires_clause();
     is_member_ = is_member;
     return add(node_form::function_name, named, add(node_form::function, result, parameters));
   }
@@ -114,6 +117,7 @@ class mangled_parser : mangled_scanner {
   }
 
   node_index unqualified_name(node_index scope) {
+    if (scope != 0) take("F");  // a constrained friend, which is named as a member
     take("L");
     const node_index named = untagged_name(scope);
     while (take("B")) source_name();
@@ -124,7 +128,7 @@ class mangled_parser : mangled_scanner {
     if (is_digit(peek())) return add_name(source_name());
     if (peek() == 'U' && (peek(1) == 'l' || peek(1) == 't')) {
       const bool is_lambda = take("Ul");
-      const node_index parameters = is_lambda ? expect("E", parameter_types()) : expect("Ut", 0);
+      const node_index parameters = is_lambda ? lambda_parameters() : expect("Ut", 0);
       const std::string_view number = consume_while(rest_, is_digit);
       return expect("_", add(node_form::closure, is_lambda ? 1 : 0, parameters, number));
     }
@@ -138,10 +142,35 @@ class mangled_parser : mangled_scanner {
     return failed_ ? 0 : add(node_form::operator_name, 0, 0, entry.substr(1));
   }
 
+  node_index lambda_parameters() {
+    while (at_declaration()) descend(&mangled_parser::parameter_declaration);
+    requires_clause();
+    const node_index parameters = parameter_types();
+    requires_clause();
+    return expect("E", parameters);
+  }
+
   node_index instance(node_index named) {
     if (named == 0 || !take("I")) return give_up();
-    return expect("E",
-                  add(node_form::instance, named, list_of(&mangled_parser::template_argument)));
+    const node_index arguments = list_of(&mangled_parser::template_argument);
+    requires_clause();
+    return expect("E", add(node_form::instance, named, arguments));
+  }
+
+  bool at_declaration() const {
+    return peek() == 'T' && std::string_view("yktnp").find(peek(1)) != std::string_view::npos;
+  }
+
+  /// Precedes an argument that does not imply its parameter, such as one with a concept.
+  node_index parameter_declaration() {
+    if (take("Ty")) return 0;
+    if (take("Tk")) return type_constraint();
+    if (take("Tn")) return type();
+    if (take("Tp")) return descend(&mangled_parser::parameter_declaration);
+    if (!take("Tt")) return give_up();
+    list_of(&mangled_parser::parameter_declaration);
+    requires_clause();
+    return expect("E", 0);
   }
 
   node_index template_argument() {
@@ -149,8 +178,8 @@ class mangled_parser : mangled_scanner {
     if (take("J") || take("I")) {
       return expect("E", add(node_form::pack, 0, list_of(&mangled_parser::template_argument)));
     }
-    if (take("Tn")) {  // clang states the type of an `auto` parameter before its argument
-      type();
+    if (at_declaration()) {
+      parameter_declaration();
       return descend(&mangled_parser::template_argument);
     }
     return take("L") ? literal() : type();
@@ -171,6 +200,8 @@ class mangled_parser : mangled_scanner {
       }
       ++position;
     }
+    if ((take("Dk") || take("DK")) && type_constraint() != 0)
+      return add(node_form::expression, 0, 0, "auto");
     if (take("Da") || take("Dc")) return add(node_form::expression, 0, 0, "auto");
     if (peek() == 'S' && peek(1) != 't') {
       const node_index known = substitution();
@@ -215,7 +246,10 @@ class mangled_parser : mangled_scanner {
       return add(node_form::expression, type(), 0, "vector");
     }
     if (take("C")) return add(node_form::expression, type(), 0, "_Complex");
-    if (take("u")) return add(node_form::expression, 0, 0, source_name());
+    if (take("u")) {  // a compiler's own type, such as __remove_cvref(T)
+      const node_index named = add(node_form::expression, 0, 0, source_name());
+      return peek() == 'I' ? instance(named) : named;
+    }
     if (peek() == 'D') return decltype_type();
     if (peek() != 'T') return is_lower(peek()) ? give_up() : name();
     const node_index parameter = template_parameter();
@@ -228,57 +262,19 @@ class mangled_parser : mangled_scanner {
     return expect("E", add(node_form::expression, 0, 0, "decltype(...)"));
   }
 
-  /// Only skips an expression, unless it is a constant or a template parameter.
-  node_index expression_here() {
-    if (take("L")) return literal();
-    if (peek() == 'T') return template_parameter();
-    if (take("sp")) return add(node_form::expansion, expression());
-    if (take("ad")) return add(node_form::expression, expression(), 0, "&");
-    if (take("fp")) {
-      take("K");
-      expect("_", consume_decimal(rest_));
-    } else if (take("sr")) {
-      unresolved_name();
-    } else if (is_digit(peek())) {
-      simple_id();
-    } else if (take("st") || take("at")) {
-      type();
-    } else if (take("cl") || take("il") || (take("tl") && type() != 0)) {
-      expect("E", list_of(&mangled_parser::expression_here));
-    } else if (take("cv") || take("sc") || take("rc") || take("cc")) {
-      type();
-      take("_") ? expect("E", list_of(&mangled_parser::expression_here)) : expression();
-    } else {
-      const std::string_view entry = operator_entry();
-      for (char operand = '0'; !failed_ && operand < entry[0]; ++operand) expression();
-    }
-    return add(node_form::expression, 0, 0, "(...)");
-  }
-
-  void simple_id() {
-    const node_index named = add_name(source_name());
-    if (peek() == 'I') instance(named);
-  }
-
-  void unresolved_name() {
-    // g++ and clang number the substitutions in "sr3fooIT_E..." differently, and a wrong guess
-    // would give later parameters wrong types. The closing 'E' that only clang writes tells which.
-    const std::string_view start = rest_;
-    const std::size_t known = substitutions_.size();
-    if (is_digit(peek()) && guesses_left_-- > 0) {
-      while (is_digit(peek())) simple_id();
-      if (peek() == 'E' && is_digit(peek(1)) && take("E")) return simple_id();
-      failed_ = false;
-      rest_ = start;
-      substitutions_.resize(known);
-    }
-    if (guesses_left_ < 0) give_up();
-    type();
-    simple_id();
-  }
+  // Defined in expression.hpp.
+  node_index expression_here();
+  void parameter_or_fold();
+  void new_expression();
+  void requires_expression();
+  void requires_clause();
+  node_index type_constraint();
+  void base_unresolved_name();
+  void unresolved_name();
 
   int depth_ = 0;
-  int guesses_left_ = 32;
+  int wrong_guesses_left_ = 32;
+  int open_constraints_ = 0;
   bool is_member_ = false;  ///< of the name parsed last
 };
 

@@ -65,11 +65,17 @@ class mangled_scanner {
       number = number * 36 + static_cast<std::size_t>(is_digit(c) ? c - '0' : c - 'A' + 10);
     }
     if (!digits.empty()) ++number;
+    if (number >= first_unsure_) return expect("_", add(node_form::expression, 0, 0, "(...)"));
     return number < substitutions_.size() ? expect("_", substitutions_[number]) : give_up();
   }
 
   node_index template_parameter() {
     take("T");
+    if (take("L")) {  // of an inner template, which only a constraint or a lambda can name
+      expect("_", consume_decimal(rest_));
+      consume_decimal(rest_);
+      return expect("_", add(node_form::expression, 0, 0, "auto"));
+    }
     const node_index position = is_digit(peek()) ? consume_decimal(rest_) + 1 : 0;
     return expect("_", add(node_form::parameter, 0, position));
   }
@@ -77,6 +83,8 @@ class mangled_scanner {
   std::string_view rest_;
   mangled_tree& tree_;
   std::vector<node_index> substitutions_;
+  std::size_t first_unsure_ =
+      ~std::size_t{0};  ///< compilers number these and later ones differently
   bool failed_ = false;
 };
 

@@ -46,6 +46,7 @@ struct mangled_tree {
   std::vector<mangled_node> nodes;
   node_index root = 0;  ///< a `function_name`; 0 if the symbol was not understood
   bool takes_this = false;
+  bool has_constraints = false;  ///< a concept or a requires-clause
 
   const mangled_node& operator[](node_index index) const { return nodes[index]; }
 
@@ -112,7 +113,7 @@ constexpr std::string_view mangled_operators() {
   return " nw0new na0new[] dl1delete da1delete[] ps1+ ng1- ad1& de1* co1~ pl2+ mi2- ml2* dv2/ rm2%"
          " an2& or2| eo2^ aS2= pL2+= mI2-= mL2*= dV2/= rM2%= aN2&= oR2|= eO2^= ls2<< rs2>> lS2<<="
          " rS2>>= eq2== ne2!= lt2< gt2> le2<= ge2>= ss2<=> nt1! aa2&& oo2|| pp1++ mm1-- cm2, pm2->*"
-         " pt2-> dt2. cl0() ix2[] qu3? sz1sizeof az1alignof sZ1sizeof... sp1... nx1noexcept ";
+         " pt2-> dt2. ds2.* cl0() ix2[] qu3? sz1sizeof az1alignof sZ1sizeof... sp1... nx1noexcept ";
 }
 
 /// Each entry is a space, the letter after 'S', and the name.

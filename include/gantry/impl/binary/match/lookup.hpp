@@ -34,6 +34,7 @@ class entry_search {
       : file_(file), request_(request), wanted_(request.name), base_(base_name(request.name)) {}
 
   status run(entry_match& match) {
+    skips_constrained_ = has_unconstrained_aliases();
     // The signature picks among overloads and instances, but never leads into another scope.
     for (const compiled_entry& read : file_.entries) {
       const name_match how = match_entry(read);
@@ -71,10 +72,30 @@ class entry_search {
     if (read.symbol == request_.name) return name_match::symbol;
     // A symbol holds its base name as it is, which spares parsing nearly all of them.
     if (!contains(read.symbol, base_)) return name_match::none;
-    const normal_spelling name(mangled_symbol(read.symbol).name());
+    mangled_symbol symbol(read.symbol);
+    if (skips_constrained_ && symbol.has_constraints()) return name_match::none;
+    const normal_spelling name(symbol.name());
     const name_match how = match_name(wanted_.words, name.words);
     const bool has_arguments = request_.name.ends_with('>');
     return has_arguments && name.const_count != wanted_.const_count ? name_match::none : how;
+  }
+
+  /// g++ 14 and later give a constrained function a second symbol without the constraints. That one
+  /// is used, since in the first g++ numbers substitutions otherwise than clang and the parser do.
+  bool has_unconstrained_aliases() const {
+    if (request_.kind != entry_kind::host_function) return false;
+    for (const compiled_entry& read : file_.entries) {
+      if (match_entry(read) == name_match::none) continue;
+      mangled_symbol symbol(read.symbol);
+      if (!symbol.has_constraints()) continue;
+      for (const compiled_entry& other : file_.entries) {
+        if (other.address != read.address) continue;
+        mangled_symbol alias(other.symbol);
+        if (!alias.has_constraints() && alias.name() == symbol.name()) return true;
+      }
+      break;
+    }
+    return false;
   }
 
   static std::string listed(const compiled_entry& read) {
@@ -195,6 +216,7 @@ class entry_search {
   const compiled_entry* hidden_ = nullptr;
   const compiled_entry* elsewhere_ = nullptr;
   bool has_overloads_ = false;
+  bool skips_constrained_ = false;
 };
 
 GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status find_entry(const compiled_file& file,

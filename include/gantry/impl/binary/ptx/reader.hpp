@@ -51,7 +51,9 @@ class ptx_reader {
 
   defect read_statement(compiled_file& file, architecture target) {
     if (tokens_.take(".address_size")) {
-      return tokens_.take_number() == 64 ? defect() : expected("an address size of 64");
+      const std::uint32_t bits = tokens_.take_number();
+      if (bits == 32) return "is 32-bit PTX, which CUDA no longer runs; rebuild it with -m64";
+      return bits == 64 ? defect() : expected("an address size");
     }
     if (tokens_.take(".file") || tokens_.take(".loc")) {  // these end with no semicolon
       while (!tokens_.peek().empty() && !tokens_.peek().starts_with('.')) tokens_.take();

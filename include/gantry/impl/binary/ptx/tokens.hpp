@@ -25,12 +25,17 @@ class ptx_tokens {
     return true;
   }
 
-  /// A decimal, octal or hexadecimal number below 2^31, or else 0.
+  /// A number in any of PTX's four bases, if it is below 2^31; otherwise 0.
   std::uint32_t take_number() {
+    if (take("WARP_SZ")) return 32;
     std::string_view digits = take();
     if (digits.ends_with('U')) digits.remove_suffix(1);
-    const bool is_hexadecimal = consume(digits, "0x") || consume(digits, "0X");
-    const std::uint64_t base = is_hexadecimal ? 16 : digits.starts_with('0') ? 8 : 10;
+    std::uint64_t base = digits.starts_with('0') ? 8 : 10;
+    if (consume(digits, "0x") || consume(digits, "0X")) {
+      base = 16;
+    } else if (consume(digits, "0b") || consume(digits, "0B")) {
+      base = 2;
+    }
     std::uint64_t value = 0;
     for (const char c : digits) {
       const auto digit = static_cast<std::uint64_t>(is_digit(c) ? c - '0' : (c | 32) - 'a' + 10);
@@ -69,11 +74,22 @@ class ptx_tokens {
     rest_.remove_prefix(is_cut_short_ ? rest_.size() : at + 1);
   }
 
+  /// `#line 3 "f"` or `# 3 "f"`, as a preprocessor leaves them. ptxas takes no other directive.
+  bool at_line_marker() const {
+    std::string_view rest = rest_;
+    if (!consume(rest, "#")) return false;
+    const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
+    consume_while(rest, is_space);
+    consume(rest, "line");
+    consume_while(rest, is_space);
+    return !rest.empty() && is_digit(rest[0]);
+  }
+
   void advance() {
     for (;;) {
       consume_while(rest_, is_blank);
-      if (rest_.empty() || rest_[0] != '/') break;
-      if (consume(rest_, "//")) {
+      if (rest_.empty() || (rest_[0] != '/' && rest_[0] != '#')) break;
+      if (consume(rest_, "//") || at_line_marker()) {
         skip_past("\n");
       } else if (consume(rest_, "/*")) {
         skip_past("*/");
