@@ -64,7 +64,7 @@ exit_code inspect(arguments words) {
   mapped_file mapping;
   compiled_file file;
   triton_facts triton;
-  const bool is_triton = is_triton_entry(chosen.path);
+  const bool is_triton = is_triton_entry(chosen.path) && !is_cubin_without_metadata(chosen.path);
   gantry::status outcome =
       is_triton ? read_triton(chosen.path, file, triton) : mapping.open(chosen.path);
   if (outcome.ok() && !is_triton) {

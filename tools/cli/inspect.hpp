@@ -17,9 +17,13 @@ struct triton_facts {
   std::string cubin;
 };
 
-/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin that has both beside
-/// it.
+/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin with a sign of Triton
+/// beside it.
 bool is_triton_entry(const std::string& path);
+
+/// Whether a path names a cubin with no JSON beside it, which can be listed but not launched as
+/// Triton's.
+bool is_cubin_without_metadata(const std::string& path);
 
 /// Reads it as a cubin whose one kernel has the parameters that a caller passes.
 gantry::status read_triton(const std::string& path, compiled_file& file, triton_facts& facts);

@@ -1,4 +1,5 @@
 // The `gantry` program: picks a subcommand.
+#include <cstdlib>
 #include <gantry/core/platform.hpp>
 #include <new>
 
@@ -45,12 +46,13 @@ exit_code run(arguments words) {
 
 int main(int argc, char** argv) {
   using namespace gantry_tool;
-  try {
-    const exit_code outcome = run({argv + 1, argv + argc});
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return outcome;
-    print_line(stderr, "gantry: cannot write the output");
-  } catch (const std::bad_alloc&) {
+  // std::bad_alloc could not be caught: destroying a JSON value allocates too.
+  std::set_new_handler([] {
     std::fputs("gantry: out of memory\n", stderr);
-  }
-  return gantry_tool::failure;
+    std::_Exit(failure);
+  });
+  const exit_code outcome = run({argv + 1, argv + argc});
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return outcome;
+  print_line(stderr, "gantry: cannot write the output");
+  return failure;
 }

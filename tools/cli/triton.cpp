@@ -20,6 +20,12 @@ bool is_triton_entry(const std::string& path) {
                                    std::filesystem::exists(group, problem));
 }
 
+bool is_cubin_without_metadata(const std::string& path) {
+  std::error_code problem;
+  return path.ends_with(".cubin") && std::filesystem::is_regular_file(path, problem) &&
+         !entry_file(entry_stem(path).string() + ".json", {}).exists();
+}
+
 gantry::status read_triton(const std::string& path, compiled_file& file, triton_facts& facts) {
   triton_entry entry;
   gantry::status outcome = read_triton_entry(path, entry);

@@ -94,3 +94,32 @@ expect(1 "holds no Triton kernel" inspect "${triton}")
 expect(0 "" inspect --json "${triton}/3.6.0/host_desc/host_desc.json")
 expect_json(4104 triton shared_bytes)
 expect_json("tensor descriptor of 2 axes" images 0 kernels 0 parameters 1 contracts)
+
+# Without its JSON, a Triton cubin is a cubin like any other.
+file(REMOVE_RECURSE partial)
+file(COPY "${triton}/3.6.0/negate/" DESTINATION partial NO_SOURCE_PERMISSIONS PATTERN "*.json" EXCLUDE)
+expect(0 "^partial/negate.cubin: cubin\n.*negate" inspect partial/negate.cubin)
+expect(1 "negate.json" inspect partial/negate.ttir)
+file(REMOVE_RECURSE partial)
+
+# What is not printable UTF-8 could steer a terminal: U+009B starts an escape sequence.
+string(ASCII 194 155 255 226 130 controls)
+expect(1 "cannot read 'größe€😀[?][?][?][?][?]'" inspect "größe€😀${controls}")
+
+# Memory may run out at any point, also while JSON is being built.
+string(REPEAT ".entry k(.param .b8 a[4], .param .b8 b[4]) {}\n" 10000 kernels)
+file(WRITE "../many.ptx" ".version 8.0\n.target sm_90\n${kernels}")
+set(exits "")
+foreach(megabytes RANGE 12 108 4)
+  math(EXPR limit "${megabytes} * 1024")
+  execute_process(COMMAND sh -c "ulimit -v ${limit} && exec \"$0\" inspect --json ../many.ptx" "${TOOL}"
+    RESULT_VARIABLE exit OUTPUT_QUIET ERROR_VARIABLE err)
+  # 127 is from a limit too small to load the program.
+  if(NOT exit MATCHES "^(0|127)$" AND NOT "${exit} ${err}" STREQUAL "1 gantry: out of memory\n")
+    message(SEND_ERROR "with ${megabytes} MB, got ${exit}: ${err}")
+  endif()
+  list(APPEND exits ${exit})
+endforeach()
+if(NOT 1 IN_LIST exits)
+  message(SEND_ERROR "memory never ran out: ${exits}")
+endif()

@@ -30,15 +30,17 @@ inline defect merge_copy(const compiled_entry& copy, compiled_entry& kept) {
 inline defect select_kernels(const compiled_file& file, const word_list& wanted,
                              kernel_table& chosen) {
   std::set<std::string> missing(wanted.begin(), wanted.end());
+  word_list spellings;
+  for (const std::string& name : wanted) spellings.push_back(normal_spelling(name).words);
   for (const compiled_entry& read : file.entries) {
     const compiled_entry entry = described(read);
+    const normal_spelling own(entry.name);
     bool is_wanted = wanted.empty();
-    for (const std::string& name : wanted) {
-      const name_match how =
-          match_name(normal_spelling(name).words, normal_spelling(entry.name).words);
-      if (name != entry.symbol && how == name_match::none) continue;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      if (wanted[i] != entry.symbol && match_name(spellings[i], own.words) == name_match::none)
+        continue;
       is_wanted = true;
-      missing.erase(name);
+      missing.erase(wanted[i]);
     }
     if (!is_wanted) continue;
     if (!read.has_parameters) return text({"does not list the parameters of '", entry.name, "'"});
@@ -47,7 +49,8 @@ inline defect select_kernels(const compiled_file& file, const word_list& wanted,
   }
   for (const compiled_image& image : file.images) {
     if (image.readable || !file.entries.empty()) continue;
-    return "is compressed, or in a format that only the driver reads; build it with -no-compress";
+    return "is compressed, or in a format that only the driver reads; build it with -no-compress, "
+           "and without --concat";
   }
   if (missing.empty()) return chosen.empty() ? "has no kernels" : "";
   near_names near(*missing.begin());
@@ -78,11 +81,14 @@ inline word_list choose_identifiers(const kernel_table& kernels) {
   word_list names;
   for (const auto& [symbol, entry] : kernels) names.push_back(identifier_for(entry.name));
   for (const auto lengthen : {with_parameter_types, with_symbol_hash, with_symbol_hash}) {
-    std::multiset<std::string> uses;
-    for (const std::string& name : names) uses.insert({name, signature_name(name)});
+    std::map<std::string, std::size_t> uses;
+    for (const std::string& name : names) {
+      ++uses[name];
+      ++uses[signature_name(name)];
+    }
     auto name = names.begin();
     for (const auto& [symbol, entry] : kernels) {
-      if (uses.count(*name) > 1) *name = lengthen(entry);
+      if (uses[*name] > 1) *name = lengthen(entry);
       ++name;
     }
   }

@@ -74,11 +74,12 @@ inline defect parse_bind_options(arguments words, bind_options& chosen) {
   if (chosen.inputs.empty()) return "bind needs a file";
   if (!chosen.depfile.empty() && chosen.output.empty()) return "--depfile needs --output";
   if (!chosen.name.empty() && !is_declarable(chosen.name)) {
-    return text({"--name needs a C++ identifier that is not reserved, not '", chosen.name, "'"});
+    return text({"--name needs a C++ identifier that is in ASCII and not reserved, not '",
+                 chosen.name, "'"});
   }
   for (const std::string& part : split(chosen.scope, "::")) {
     if (is_declarable(part)) continue;
-    return text({"--namespace needs a name such as app::kernels, not '", chosen.scope, "'"});
+    return text({"--namespace needs an ASCII name such as app::kernels, not '", chosen.scope, "'"});
   }
   return {};
 }

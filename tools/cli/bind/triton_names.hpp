@@ -75,10 +75,16 @@ class parameter_names {
       const std::size_t at = position_of(!name.empty() && has(given, name) ? given : names, name);
       return at < names.size() ? &kernel.parameters[at] : nullptr;
     };
+    // Python normalises names, so one may differ from the source's: the micro sign becomes mu.
+    std::string choices;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      append(choices,
+             {i == 0 ? "; its parameters are " : ", ", given[i].empty() ? names[i] : given[i]});
+    }
 
     for (const std::string& name : chosen_.unsigned_parameters) {
       triton::parameter* parameter = named(name);
-      if (parameter == nullptr) return text({"has no parameter '", name, "'"});
+      if (parameter == nullptr) return text({"has no parameter '", name, "'", choices});
       char& letter = parameter->type[is_pointer(*parameter) ? 1 : 0];
       if (letter != 'i' && letter != 'u') return text({"has no integers in '", name, "'"});
       letter = 'u';
@@ -87,7 +93,7 @@ class parameter_names {
     for (const std::string& name : chosen_.writes) {
       const triton::parameter* parameter = named(name);
       if (parameter == nullptr || !is_pointer(*parameter)) {
-        return text({"has no buffer '", name, "' to write"});
+        return text({"has no buffer '", name, "' to write", choices});
       }
       writes.push_back(parameter->name);
     }
