@@ -31,7 +31,15 @@ if(first STREQUAL second)
   message(FATAL_ERROR "a change to an imported file did not reach the code")
 endif()
 
-configure("${source}" "${WORK}/build" -DBLOCK=48)
+# A family is each of its GPUs, once.
+configure("${source}" "${WORK}/build" "-DFAMILIES=100f-real 103 120f")
+step(${build})
+expect_text("${output}" "of the family 100f, this Triton compiles for 100, 103")
+file(STRINGS "${header}" targets REGEX "^///   sm_(80|90a|100a|103a|120a|121a):")
+list(LENGTH targets count)
+expect_text("${count}" "^6$")
+
+configure("${source}" "${WORK}/build" -DFAMILIES= -DBLOCK=48)
 failing_step("power of 2.*kernel 'shift'.*BLOCK=48" ${build})
 
 # The crash comes in the last stage, with the IR and the PTX already in the cache.

@@ -62,7 +62,8 @@ function(gantry_add_triton_kernel target)
       "${scripts}/compile_triton.py")
 endfunction()
 
-# Sets `architectures` to plain numbers: those given, or the target's, or the project's.
+# Sets `architectures` to numbers, each with its "f" if it is a family: those given, or the
+# target's, or the project's.
 function(_gantry_triton_architectures caller)
   set(architectures ${ARGN})
   if(NOT architectures AND TARGET ${target})
@@ -77,8 +78,8 @@ function(_gantry_triton_architectures caller)
   if(architectures STREQUAL "native" AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
     set(architectures ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
   endif()
-  list(TRANSFORM architectures REPLACE "^(sm_)?([0-9]+)[af]?(-real|-virtual)?$" "\\2")
-  if(NOT "${architectures}" MATCHES "^[0-9]+(;[0-9]+)*$")
+  list(TRANSFORM architectures REPLACE "^(sm_)?([0-9]+f?)a?(-real|-virtual)?$" "\\2")
+  if(NOT "${architectures}" MATCHES "^[0-9]+f?(;[0-9]+f?)*$")
     message(FATAL_ERROR "${caller}: give ARCHITECTURES, or set CMAKE_CUDA_ARCHITECTURES, as "
       "numbers such as 80 and 90; got '${architectures}'")
   endif()

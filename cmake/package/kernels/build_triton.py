@@ -66,6 +66,8 @@ def compile_kernel(request: argparse.Namespace, private: Path) -> dict[str, Any]
     child = [sys.executable, str(Path(__file__).with_name("compile_triton.py")), str(private)]
     status = subprocess.run(child, env=environment, check=False).returncode
 
+    if (single_gpus := private / "architectures.json").exists():
+        request.architecture = json.loads(single_gpus.read_text())
     report = private / "report.json"
     if status == 0 and report.exists():
         return dict(json.loads(report.read_text()))

@@ -1,5 +1,5 @@
 """The child of build_triton.py. It reads request.json in the folder that it is given, and leaves
-there a cache entry named after each architecture, and then report.json.
+there architectures.json, a cache entry named after each architecture, and then report.json.
 """
 
 import ast
@@ -8,6 +8,7 @@ import inspect
 import json
 import os
 import re
+import subprocess
 import sys
 import sysconfig
 import unicodedata
@@ -128,6 +129,26 @@ def read_arguments(
     return signature, constants, hints
 
 
+def gpus_of(architecture: str) -> list[str]:
+    """Triton compiles for single GPUs, so a family such as 100f stands for each that it knows."""
+    if not architecture.endswith("f"):
+        return [architecture]
+    first = int(architecture[:-1])
+    # Both the parameters and the result of this function differ between Triton's releases.
+    find = importlib.import_module("triton.backends.nvidia.compiler").get_ptxas
+    ptxas = find(first) if inspect.signature(find).parameters else find()
+    command = [ptxas[0] if isinstance(ptxas, tuple) else ptxas.path, "--help"]
+    listed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    known = {int(number) for number in re.findall(r"sm_([0-9]+)a", listed)}
+    # 101 is a family of its own, which CUDA 13 renamed to 110.
+    later = [
+        n for n in sorted(known) if n > first and n // 10 == first // 10 and 101 not in (n, first)
+    ]
+    gpus = [str(number) for number in (first, *later)]
+    print(f"gantry: of the family {architecture}, this Triton compiles for {', '.join(gpus)}")
+    return gpus
+
+
 def imported_files() -> list[str]:
     """Python's own library is left out, but not Triton, whose upgrade must cause a rebuild."""
     standard = sysconfig.get_path("stdlib") + os.sep
@@ -145,7 +166,7 @@ def main(private: Path) -> None:
     request = json.loads((private / "request.json").read_text())
     sys.path[:1] = request["path"]
     triton = import_triton()
-    kernel = load_kernel(triton, Path(request["source"]), request["kernel"])
+    kernel = load_kernel(triton, Path(request["source"]), as_python_reads(request["kernel"]))
     signature, constants, hints = read_arguments(triton, kernel, request)
     given = assignments(request["option"], "OPTIONS")
     options = {name: value_of(triton, words) for name, words in given.items()}
@@ -153,7 +174,9 @@ def main(private: Path) -> None:
     cache = private / "cache"
     os.environ["TRITON_CACHE_DIR"] = str(cache)
 
-    for number in request["architecture"]:
+    numbers = list(dict.fromkeys(gpu for each in request["architecture"] for gpu in gpus_of(each)))
+    (private / "architectures.json").write_text(json.dumps(numbers))
+    for number in numbers:
         target = triton.backends.compiler.GPUTarget("cuda", int(number), 32)
         # Triton ignores an option that it does not know.
         known = vars(triton.compiler.make_backend(target).parse_options({}))

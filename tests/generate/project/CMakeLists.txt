@@ -18,8 +18,9 @@ endif()
 add_library(user OBJECT user.cpp)
 target_compile_options(user PRIVATE -E)
 if(DEFINED BLOCK)
-  gantry_add_triton_kernel(user SOURCE shift.py HEADER first.hpp ARCHITECTURES 80 90a-real WARPS 2
-    TYPES data=*u8:16 größe=u32 CONSTANTS BLOCK=${BLOCK})
+  separate_arguments(FAMILIES)
+  gantry_add_triton_kernel(user SOURCE shift.py HEADER first.hpp ARCHITECTURES 80 90a-real ${FAMILIES}
+    WARPS 2 TYPES data=*u8:16 größe=u32 CONSTANTS BLOCK=${BLOCK})
 else()
   gantry_add_kernels(embedded FILES "my kernels.ptx" HEADER first.hpp NAMESPACE ${SCOPE})
   gantry_add_kernels(embedded FILES "cache entry")
