@@ -27,3 +27,12 @@ set_target_properties(flags.rdc PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 add_variant(shared_runtime SHARED_RUNTIME)
 set_target_properties(flags.shared_runtime PROPERTIES
   CUDA_RUNTIME_LIBRARY Shared BUILD_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+
+# From CUDA 13, nvcc would make the instance private to its file.
+gantry_add_program(flags.template_stub SOURCES template_caller.cpp template_kernel.cu UNOPTIMIZED)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  set_source_files_properties(template_kernel.cu PROPERTIES
+    COMPILE_OPTIONS -static-global-template-stub=false)
+endif()
+gantry_add_gpu_run(flags.template_stub "$<TARGET_FILE:flags.template_stub>")
+set_property(TEST flags.template_stub APPEND PROPERTY LABELS flags)
