@@ -6,12 +6,22 @@ option(GANTRY_BUILD_EXAMPLES "Build gantry's examples" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_BUILD_TOOL "Build the gantry program" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_INSTALL "Install gantry's headers and CMake package" ${PROJECT_IS_TOP_LEVEL})
 
+include(cmake/package/toolchain.cmake)
+_gantry_check_compiler()
+if(gantry_problem)
+  message(FATAL_ERROR "${gantry_problem}")
+endif()
+
 if(GANTRY_BUILD_TESTS OR GANTRY_BUILD_EXAMPLES)
   include(cmake/development/setup.cmake)
 endif()
 
 find_package(Threads REQUIRED)
 find_package(CUDAToolkit REQUIRED)
+_gantry_check_toolkit()
+if(gantry_problem)
+  message(FATAL_ERROR "${gantry_problem}")
+endif()
 
 add_library(gantry INTERFACE)
 add_library(gantry::gantry ALIAS gantry)

@@ -2,9 +2,17 @@
 // runtime and the standard library.
 #pragma once
 
+// clang-format off
+#include <gantry/core/platform.hpp>
+#include <cuda_runtime_api.h>
+
+#if CUDART_VERSION < 12040
+#error "gantry needs the CUDA toolkit 12.4 or newer: put a newer one on the include path"
+#include <stopped_by_the_error_above>
+#endif
+
 // Headers that give compile errors come first, each before those that include it: g++ opens an
 // error with the chain of includes, and this keeps that chain to two lines.
-// clang-format off
 #include <gantry/core/stream.hpp>
 #include <gantry/signature/describe.hpp>
 #include <gantry/signature/prototype.hpp>
@@ -30,7 +38,6 @@
 
 // Programs get these through the bodies, and so must get them in every pass and mode.
 #include <cuda.h>
-#include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
 #include <cerrno>

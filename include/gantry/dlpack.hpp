@@ -1,8 +1,9 @@
 // DLPack tensors as checked buffers. Needs DLPack's header, and no Python. See docs/python.md.
 #pragma once
 
-#include <gantry/dlpack/tensor.hpp>
 #include <launch.hpp>
+// launch.hpp comes first, since it checks the toolchain.
+#include <gantry/dlpack/tensor.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail::dl {

@@ -49,6 +49,8 @@ check_alone(xla xla ${cxx} -Wno-pedantic)
 gantry_add_python_test(headers.alone alone.py "${include_dir}" ${headers} -- ${cxx})
 gantry_add_python_test(headers.layering layering.py "${include_dir}")
 
+gantry_add_project_test(headers.toolchains toolchains.cmake)
+
 # A whole program, so that the templates are instantiated.
 set(program "${PROJECT_SOURCE_DIR}/tests/consumer/project/main.cpp")
 set(bare -fno-exceptions -fno-rtti)

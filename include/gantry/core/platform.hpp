@@ -1,8 +1,18 @@
 // The version, the versioned namespace and the few compiler attributes the library relies on.
 #pragma once
 
-#if __cplusplus < 202002L
+// g++ and clang go on after an #error, and would bury it. A missing header stops them.
+#if defined(_MSC_VER)
+#error "gantry does not support MSVC: build on Linux or WSL2, with g++ or clang"
+#elif defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#error "gantry does not support HIP: it launches through NVIDIA's CUDA driver"
+#include <stopped_by_the_error_above>
+#elif defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1206
+#error "gantry needs nvcc 12.6 or newer: upgrade it, or include gantry only in C++ files"
+#include <stopped_by_the_error_above>
+#elif __cplusplus < 202002L
 #error "gantry needs C++20: compile with -std=c++20"
+#include <stopped_by_the_error_above>
 #endif
 
 #define GANTRY_VERSION_MAJOR 0
