@@ -20,26 +20,30 @@ inline node_index mangled_parser::expression_here() {
     unresolved_name();
   } else if (peek() == 'f') {
     parameter_or_fold();
-  } else if (take("st") || take("at") || take("ti")) {
+  } else if (take_any("st at ti")) {
     type();
-  } else if (take("cl") || take("il") || (take("tl") && type() != 0)) {
+  } else if (take_any("cl il") || (take("tl") && type() != 0)) {
     expect("E", list_of(&mangled_parser::expression_here));
-  } else if (take("cv") || take("sc") || take("rc") || take("cc") || take("dc")) {
+  } else if (take_any("cv sc rc cc dc")) {
     type();
     take("_") ? expect("E", list_of(&mangled_parser::expression_here)) : expression();
   } else if (take("sP") || (take("u") && !source_name().empty())) {
     expect("E", list_of(&mangled_parser::template_argument));
-  } else if (take("nw") || take("na")) {
+  } else if (take_any("nw na")) {
     new_expression();
   } else if (take("rq") || rest_.starts_with("rQ")) {
     requires_expression();
-  } else if (take("pp_") || take("mm_") || take("te") || take("tw")) {
+  } else if (take_any("pp_ mm_ te tw")) {
     expression();
   } else {
-    const std::string_view entry = operator_entry();
-    for (char operand = '0'; !failed_ && operand < entry[0]; ++operand) expression();
+    operator_expression();
   }
   return add(node_form::expression, 0, 0, "(...)");
+}
+
+inline void mangled_parser::operator_expression() {
+  const std::string_view entry = operator_entry();
+  for (char operand = '0'; !failed_ && operand < entry[0]; ++operand) expression();
 }
 
 inline void mangled_parser::parameter_or_fold() {

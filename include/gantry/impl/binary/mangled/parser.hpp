@@ -264,6 +264,7 @@ class mangled_parser : mangled_scanner {
 
   // Defined in expression.hpp.
   node_index expression_here();
+  void operator_expression();
   void parameter_or_fold();
   void new_expression();
   void requires_expression();

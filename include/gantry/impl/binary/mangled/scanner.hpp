@@ -13,6 +13,13 @@ class mangled_scanner {
 
   char peek(std::size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
   bool take(std::string_view code) { return consume(rest_, code); }
+  /// Takes the first that applies of codes that spaces separate.
+  bool take_any(std::string_view codes) {
+    do {
+      if (take(consume_while(codes, [](char c) { return c != ' '; }))) return true;
+    } while (consume(codes, " "));
+    return false;
+  }
   node_index give_up() {
     failed_ = true;
     rest_ = {};
