@@ -1,56 +1,63 @@
 """What gantry asks of PyTorch, shown on a stand-in for it. test_torch.py uses the real one."""
 
 import ctypes
+import os
+import subprocess
 import sys
 import types
+import unittest
 
 import producers as made
 import stand_in as ops
 from producers import ONE, StandInCase
 
+ONLY_PUBLIC = "ONLY_PUBLIC" in os.environ
+
 
 class Tensor(made.WithTable):
     __module__ = "torch"
-    negated = conjugated = intercepts = False
+    neg = conj = False
     version = 0
 
     def is_neg(self):
-        assert not self.intercepts
-        return self.negated
+        assert ONLY_PUBLIC or type(self) in (Tensor, Parameter), "a subclass may forbid this"
+        return self.neg
 
     def is_conj(self):
-        assert not self.intercepts
-        return self.conjugated
+        assert ONLY_PUBLIC or type(self) in (Tensor, Parameter), "a subclass may forbid this"
+        return self.conj
 
 
 class Parameter(Tensor):
-    @staticmethod
-    def __torch_function__(function, _, arguments):
-        arguments[0].intercepts = False
-        return function(*arguments)
+    pass
 
 
 class Subclass(Tensor):
-    intercepts = True
+    pass
 
 
-class WithoutTable(Subclass):
+class WithoutTable(Tensor):
     __dlpack_c_exchange_api__ = None
 
     def __dlpack__(self, **options):
         return self.versioned()
 
 
-def increment_version(tensor):
-    tensor.version += 1
+def increment(*tensors):
+    for tensor in tensors:
+        tensor.version += 1
 
 
-sys.modules["torch"] = types.SimpleNamespace(
+module = types.SimpleNamespace
+private = module(
+    _get_tensor_metadata=lambda x: {mark: True for mark in ("conj", "neg") if getattr(x, mark)},
+    _increment_version=lambda tensors: increment(*tensors),
+)
+sys.modules["torch"] = module(
     Tensor=Tensor,
-    nn=types.SimpleNamespace(Parameter=Parameter),
-    autograd=types.SimpleNamespace(
-        graph=types.SimpleNamespace(increment_version=increment_version)
-    ),
+    nn=module(Parameter=Parameter),
+    autograd=module(graph=module(increment_version=increment)),
+    _C=module() if ONLY_PUBLIC else private,
 )
 CLASSES = (Tensor, Parameter, Subclass, WithoutTable)
 
@@ -79,9 +86,9 @@ class Torch(StandInCase):
     def test_lazy_views_of_any_strides_are_refused(self):
         for kind in CLASSES:
             for words, x in [
-                ("resolve_conj()", kind(8, dtype="complex64", conjugated=True)),
-                ("resolve_neg()", kind(8, strides=[1], negated=True)),
-                ("resolve_neg()", kind(1, strides=[2], negated=True)),
+                ("resolve_conj()", kind(8, dtype="complex64", conj=True)),
+                ("resolve_neg()", kind(8, strides=[1], neg=True)),
+                ("resolve_neg()", kind(1, strides=[2], neg=True)),
             ]:
                 self.refuses(ValueError, words, ops.stream_of, x, None, stream=made.Stream())
 
@@ -89,3 +96,9 @@ class Torch(StandInCase):
         x = Subclass(8, flags=made.READ_ONLY)
         ops.axpy(Tensor(8), x, 1, 8, **ONE)
         self.refuses(ValueError, "'y' is read-only", ops.axpy, x, Tensor(8), 1, 8, **ONE)
+
+    @unittest.skipIf(ONLY_PUBLIC, "this is that run")
+    def test_all_of_this_holds_without_private_functions(self):
+        command = [sys.executable, "-m", "unittest", __file__]
+        done = subprocess.run(command, env={**os.environ, "ONLY_PUBLIC": "1"}, check=False)
+        self.assertEqual(done.returncode, 0)
