@@ -32,10 +32,10 @@ foreach(script IN LISTS scripts)
   find_modules(${name})
 endforeach()
 
-# nanobind 3's split mode, which has a narrower ABI. Importing it would need nanobind-backend.
+# nanobind 3's split mode, which has a narrower ABI. It is only built, and never imported.
 find_package(Python QUIET COMPONENTS Interpreter Development.Module)
 if(COMMAND nanobind_add_backend AND Python_VERSION VERSION_GREATER_EQUAL 3.11)
-  gantry_add_python_module(split_mode split_mode.cpp BACKEND_MODULE nanobind_backend)
+  gantry_add_python_module(split_mode split_mode.cpp BACKEND_MODULE absent_backend)
   target_link_libraries(split_mode PRIVATE gantry::compiled gantry_warnings)
 endif()
 
