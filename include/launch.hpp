@@ -14,7 +14,7 @@
 // Headers that give compile errors come first, each before those that include it: g++ opens an
 // error with the chain of includes, and this keeps that chain to two lines.
 #include <gantry/core/stream.hpp>
-#include <gantry/signature/describe.hpp>
+#include <gantry/signature/soundness.hpp>
 #include <gantry/signature/prototype.hpp>
 #include <gantry/signature/host_signature.hpp>
 #include <gantry/argument/views.hpp>

@@ -16,8 +16,8 @@ using descriptor = signature<x, n, scalar<"m", int>>;
 #elif defined(FAIL_typo)               // expect: appears nowhere else
 // expect: (Position=|parameter<)1
 using descriptor = signature<in<"x", float, shape<"m">>, n>;
-#elif defined(FAIL_bad_extent)         // expect: an extent is a number, a name, a product
-using descriptor = signature<in<"x", float, shape<"n+1">>, n>;
+#elif defined(FAIL_bad_extent)         // expect: an extent is _ for any, or a formula
+using descriptor = signature<in<"x", float, shape<"n+">>, n>;
 #elif defined(FAIL_buffer_as_extent)   // expect: names a parameter that is no integer
 using descriptor = signature<in<"x", float, shape<"x">>, n>;
 #elif defined(FAIL_repeated_name)      // expect: two parameters have this name

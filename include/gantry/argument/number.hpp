@@ -160,5 +160,10 @@ GANTRY_DETAIL_INLINE constexpr number_argument make_number(std::uint64_t bits, n
   return {made.bits, made.overflowed, from, bits};
 }
 
+inline number_argument number_at(const void* address, const type_description& type) {
+  const std::uint64_t bits = load_bits(address, type);
+  return {bits, false, {type.kind, type.size}, bits};
+}
+
 }  // namespace detail
 GANTRY_DETAIL_END

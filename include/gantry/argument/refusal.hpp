@@ -110,6 +110,11 @@ void refuse_call(wrong_argument<Argument, Parameter, Given, Why>) {
                 "and arguments stay in its order");
   static_assert(Why != verdict::not_a_host_pointer,
                 "gantry: this parameter takes a pointer to host memory, such as &variable");
+  static_assert(Why != verdict::has_no_fields,
+                "gantry: with_buffers needs a descriptor that gives this parameter field<>s");
+  static_assert(Why != verdict::has_no_length,
+                "gantry: a span or mdspan parameter takes a view that has its extents, such as a "
+                "device_span or a tensor_view");
 }
 
 template <class... Parameter, class... Given>

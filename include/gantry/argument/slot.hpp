@@ -139,6 +139,13 @@ class host_slot {
 };
 
 template <class Parameter>
+concept takes_views = has_fields<Parameter> && passable_by_value<typename Parameter::type>::value;
+
+/// See fields_slot.hpp.
+template <class Parameter>
+class fields_slot;
+
+template <class Parameter>
 consteval auto choose_slot() {
   using type = typename Parameter::type;
   if constexpr (has_own_slot<Parameter>) {
@@ -149,6 +156,8 @@ consteval auto choose_slot() {
     return std::type_identity<host_slot<Parameter>>{};
   } else if constexpr (number_type<type>) {
     return std::type_identity<number_slot<Parameter>>{};
+  } else if constexpr (takes_views<Parameter>) {
+    return std::type_identity<fields_slot<Parameter>>{};
   } else if constexpr (record<type>) {
     using chosen = std::conditional_t<passable_by_value<type>::value, type, value_slot<Parameter>>;
     return std::type_identity<chosen>{};

@@ -1,7 +1,7 @@
 // Decides, from types alone, whether an argument may be passed for a parameter.
 #pragma once
 
-#include <gantry/argument/device_buffer.hpp>
+#include <gantry/argument/attached.hpp>
 #include <gantry/argument/host_pointer.hpp>
 #include <gantry/argument/number.hpp>
 #include <gantry/argument/wrappers.hpp>
@@ -30,25 +30,9 @@ enum class verdict {
   other_rank,
   other_name,
   not_a_host_pointer,
+  has_no_fields,
+  has_no_length,
 };
-
-/// What a buffer argument holds. `Rank` is -1 for all but tensor views.
-template <class T, int Rank = -1>
-struct elements {
-  using type = T;
-  static constexpr int rank = Rank;
-};
-template <class T>
-elements<T> elements_of(T*);
-template <class T, class Argument, int Rank>
-elements<T, Rank> elements_of(const view<T, Argument, Rank>&);
-template <class T>
-elements<T> elements_of(device_buffer<T>&);
-template <class T>
-elements<const T> elements_of(const device_buffer<T>&);
-
-template <class Given>
-concept adapted = requires(Given& given) { buffer_traits<std::remove_cv_t<Given>>::view(given); };
 
 template <class Parameter>
 consteval int rank_of() {
@@ -157,6 +141,24 @@ consteval verdict judge_value() {
 }
 
 /// A parameter that judges and converts its arguments itself, as an untyped one does.
+/// A view, for a parameter that is a span or an mdspan.
+template <class Span, class Given>
+consteval verdict judge_for_span() {
+  const verdict as_buffer = judge_buffer<implied_parameter<Span>, Given>();
+  if constexpr (std::is_class_v<Given> && has_elements<Given>) {
+    const bool is_tensor = decltype(detail::elements_of(std::declval<Given&>()))::rank >= 0;
+    const bool is_enough =
+        rank_of<implied_parameter<Span>>() <= 1 && requires(Given& given) { given.size(); };
+    if (as_buffer == verdict::passes && !is_tensor && !is_enough) return verdict::has_no_length;
+  }
+  if (as_buffer == verdict::passes && !std::is_class_v<Given>) return verdict::has_no_length;
+  return as_buffer == verdict::not_a_buffer ? verdict::other_type : as_buffer;
+}
+
+template <class Span, class Given>
+concept made_from_view = (span_type<Span> || (mdspan_type<Span> && has_view_layout<Span>)) &&
+                         !std::is_convertible_v<Given&, const Span&>;
+
 template <class Parameter>
 concept has_own_slot = requires { typename Parameter::detail_slot; };
 
@@ -173,6 +175,13 @@ consteval verdict judge() {
     return judge_buffer<Parameter, Given>();
   } else if constexpr (Parameter::what == role::host) {
     return judge_host_pointer<Parameter, Given>();
+  } else if constexpr (carries_views<Given>) {
+    using value = std::remove_reference_t<decltype(std::declval<Given&>().detail_value())>;
+    if (!std::is_convertible_v<value*, const typename Parameter::type*>) return verdict::other_type;
+    return has_fields<Parameter> ? judge_value<typename Parameter::type, value>()
+                                 : verdict::has_no_fields;
+  } else if constexpr (made_from_view<typename Parameter::type, Given>) {
+    return judge_for_span<typename Parameter::type, Given>();
   } else {
     return judge_value<typename Parameter::type, Given>();
   }

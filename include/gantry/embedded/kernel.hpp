@@ -97,7 +97,8 @@ class GANTRY_DETAIL_VISIBLE kernel
     const auto& kept = bound();
     if (!kept.ok()) return detail::restated(kept, where);
     const detail::binding<detail::kernel>& found = kept.detail_value();
-    const detail::call made = detail::make_call<Signature>(*found.code, arguments, where);
+    const detail::call made =
+        detail::make_call<Signature>(*found.code, arguments, where, &data_of(shape));
     return detail::submit(detail::kernel_call{made, data_of(shape), arguments, found.owner.get()},
                           on);
   }

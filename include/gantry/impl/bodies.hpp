@@ -5,6 +5,7 @@
 #include <gantry/impl/debug/run.hpp>
 #include <gantry/impl/dispatch/dispatch.hpp>
 #include <gantry/impl/dispatch/export.hpp>
+#include <gantry/impl/dispatch/extended.hpp>
 #include <gantry/impl/dispatch/linked.hpp>
 #include <gantry/impl/dispatch/memory.hpp>
 #include <gantry/impl/dispatch/occupancy.hpp>

@@ -62,6 +62,7 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status fail(errc code, const subject& abou
   append(message, {"gantry: ", about.kernel, about.kernel.empty() ? "" : ": "});
   if (about.argument != 0) append(message, {"argument ", about.argument, " "});
   if (!about.parameter.empty()) append(message, {"'", about.parameter, "' "});
+  if (made->reason.c_str()[0] == ',') message.pop_back();  // ", field 'q' is null"
   append(message, {made->reason});
   set_line(*made, about.where.file_name(), about.where.line());
   return owner;

@@ -9,6 +9,7 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 class added_steps;
+struct config_data;
 
 /// What is called. Its name is worked out only for a message or a recorder.
 struct callee {
@@ -24,6 +25,7 @@ struct callee {
 enum : int { any_device = -2, unusual = -3 };
 
 /// One pointer for each parameter: to a `buffer_`, `number_` or `host_argument`, or to the value.
+/// If the signature has fields, one more follows: null, or an `attached_views` for each parameter.
 struct argument_list {
   void* const* at;
 
@@ -45,6 +47,8 @@ struct call {
   std::source_location where;
   /// The device on which the arguments are already known to be right; see usual.hpp.
   int usual_on = unusual;
+  /// The config as the signature's formulas count it. Null for a host function.
+  const config_data* shape = nullptr;
 
   std::string name() const { return target.name(target); }
   const buffer_argument& buffer(int index) const { return argument_list{arguments}.buffer(index); }

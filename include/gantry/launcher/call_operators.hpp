@@ -2,8 +2,8 @@
 // overload of each. The others match only wrong calls, and turn each into one sentence.
 #pragma once
 
+#include <gantry/argument/fields_slot.hpp>
 #include <gantry/argument/refusal.hpp>
-#include <gantry/argument/slot.hpp>
 #include <gantry/core/stream.hpp>
 #include <gantry/launcher/config.hpp>
 
@@ -95,15 +95,23 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
   GANTRY_DETAIL_THROWS GANTRY_DETAIL_INLINE value
   operator()(stream on, const Config&... shape, const slot<Parameter>&... arguments,
              std::source_location where = std::source_location::current()) const {
-    void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
-    return unwrap(static_cast<const Derived&>(*this).run(on, shape..., pointers, where));
+    if constexpr ((takes_views<Parameter> || ...)) {
+      return unwrap(run_with_views(on, shape..., arguments..., where));
+    } else {
+      void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
+      return unwrap(static_cast<const Derived&>(*this).run(on, shape..., pointers, where));
+    }
   }
 
   GANTRY_DETAIL_INLINE Outcome
   try_call(stream on, const Config&... shape, const slot<Parameter>&... arguments,
            std::source_location where = std::source_location::current()) const {
-    void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
-    return static_cast<const Derived&>(*this).run(on, shape..., pointers, where);
+    if constexpr ((takes_views<Parameter> || ...)) {
+      return run_with_views(on, shape..., arguments..., where);
+    } else {
+      void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
+      return static_cast<const Derived&>(*this).run(on, shape..., pointers, where);
+    }
   }
 
   template <class Stream, class... Given,
@@ -143,6 +151,15 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
   Outcome try_call(braced_config, Given&&...) const {
     refuse_call(wrong_opening<false, sizeof...(Given) != 0>{});
     __builtin_trap();
+  }
+
+ private:
+  GANTRY_DETAIL_INLINE Outcome run_with_views(stream on, const Config&... shape,
+                                              const slot<Parameter>&... arguments,
+                                              std::source_location where) const {
+    attached_views views[] = {views_of<Parameter>(arguments)...};
+    void* pointers[] = {pointer_to<Parameter>(arguments)..., views};
+    return static_cast<const Derived&>(*this).run(on, shape..., pointers, where);
   }
 };
 

@@ -67,6 +67,8 @@ struct config_data {
   bool dependent = false;
   /// Made by `cover`, so a launcher with a block of its own may take the grid.
   bool covers = false;
+  /// Made from `as_declared`. An axis that the descriptor has yet to give is `INT64_MIN`.
+  bool is_declared = false;
 };
 
 class config_base {
@@ -157,6 +159,13 @@ constexpr std::int64_t blocks_covering(std::int64_t items, std::int64_t threads)
 }
 
 }  // namespace detail
+
+/// Takes the grid, the block and the shared memory from the descriptor's `grid_is`, `block_is` and
+/// `shared_at_least`.
+inline constexpr config as_declared(detail::config_data{.grid = {INT64_MIN, INT64_MIN, INT64_MIN},
+                                                        .block = {INT64_MIN, INT64_MIN, INT64_MIN},
+                                                        .cluster = {},
+                                                        .is_declared = true});
 
 /// The fewest blocks of `threads` that give each item a thread: `cover(n, 256)`, or
 /// `cover({width, height}, {16, 16})`.

@@ -43,8 +43,9 @@ status callee_failure(const call& made, errc code, pieces reason,
                       cudaError_t cuda_code = cudaSuccess);
 
 constexpr bool needs_gpu(const signature_description& signature) {
-  for (int i = 0; i < signature.parameter_count; ++i) {
-    if (is_buffer(signature.parameters[i].what)) return true;
+  for (int i = 0; i < signature.parameter_count + signature.field_count; ++i) {
+    const parameter_description& parameter = signature.parameters[i];
+    if (is_buffer(parameter.what) && !parameter.place.is_implied) return true;
   }
   return signature.stream_position >= 0;
 }

@@ -47,7 +47,8 @@ class GANTRY_DETAIL_VISIBLE launcher
     if constexpr (detail::is_device_pass) {
       __builtin_unreachable();
     } else {
-      const detail::call made = detail::make_call<Signature>(*code_, arguments, where);
+      const detail::call made =
+          detail::make_call<Signature>(*code_, arguments, where, &data_of(shape));
       return detail::submit(detail::kernel_call{made, data_of(shape), arguments, owner_.get()}, on);
     }
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gantry/launcher/dimensions.hpp>
+#include <gantry/launcher/fields.hpp>
 #include <gantry/signature/describe.hpp>
 #include <new>
 
@@ -18,7 +19,8 @@ inline constexpr unsigned usual_contracts =
     bit_of(contract_kind::strides) | bit_of(contract_kind::nullable) |
     bit_of(contract_kind::index32) | bit_of(contract_kind::multiple_of) |
     bit_of(contract_kind::in_range) | bit_of(contract_kind::passed_as) |
-    bit_of(contract_kind::folded_integer) | bit_of(contract_kind::folded_null);
+    bit_of(contract_kind::folded_integer) | bit_of(contract_kind::folded_null) |
+    bit_of(contract_kind::field);
 
 constexpr bool is_known(const parameter_description& parameter) {
   return (parameter.contracts & ~usual_contracts) == 0;
@@ -28,18 +30,39 @@ GANTRY_DETAIL_INLINE bool is_in_range(const parameter_description& parameter, wi
   return !parameter.has_range || (value >= parameter.lowest && value <= parameter.highest);
 }
 
+GANTRY_DETAIL_INLINE bool is_good_integer(const parameter_description& parameter,
+                                          std::uint64_t bits, type_kind kind) {
+  const wide_int value = integer_value(bits, kind);
+  const std::uint64_t magnitude = value < 0 ? 0 - bits : bits;
+  return is_in_range(parameter, value) &&
+         (parameter.multiple_of == 1 || magnitude % parameter.multiple_of == 0);
+}
+
 GANTRY_DETAIL_INLINE bool is_good_number(const parameter_description& parameter,
                                          const number_argument& number) {
-  const wide_int value = integer_value(number.bits, parameter.type->kind);
-  const std::uint64_t magnitude = value < 0 ? 0 - number.bits : number.bits;
-  return !number.overflowed && is_in_range(parameter, value) &&
-         (parameter.multiple_of == 1 || magnitude % parameter.multiple_of == 0);
+  return !number.overflowed && is_good_integer(parameter, number.bits, parameter.type->kind);
 }
 
 GANTRY_DETAIL_INLINE bool is_good_host_pointer(const parameter_description& parameter,
                                                const host_argument& given) {
   if (given.address == 0) return parameter.nullable;
-  return !given.on_device && (given.address & (parameter.type->pointee->alignment - 1)) == 0;
+  const type_description& type = *parameter.type->pointee;
+  if (given.on_device || (given.address & (type.alignment - 1)) != 0) return false;
+  return (!parameter.has_range && parameter.multiple_of == 1) ||
+         is_good_integer(parameter, load_bits(reinterpret_cast<const void*>(given.address), type),
+                         type.kind);
+}
+
+/// A config from `as_declared` will be made to keep the demands on it.
+GANTRY_DETAIL_INLINE bool is_met(const demand& asked, const config_data* config,
+                                 const dimension_values& values) {
+  const std::int64_t value = values.value(asked.value);
+  if (value == unstated) return false;
+  if (asked.of == demand::truth) return value != 0;
+  const std::int64_t given = config_value(*config, asked.of);
+  if (asked.of == demand::shared_bytes)
+    return given >= value || (config->is_declared && given == 0);
+  return given == value || config->is_declared;
 }
 
 /// A tensor view must have the declared extents too. Requires a buffer that `is_usual_buffer` took.
@@ -90,9 +113,7 @@ GANTRY_DETAIL_INLINE bool is_usual_buffer(const parameter_description& parameter
 template <const signature_description& Signature, int Index>
 GANTRY_DETAIL_INLINE bool is_usual_value(argument_list given, int& device) {
   constexpr const parameter_description& parameter = Signature.parameters[Index];
-  if constexpr (!is_known(parameter)) {
-    return false;
-  } else if constexpr (is_buffer(parameter.what)) {
+  if constexpr (is_buffer(parameter.what)) {
     const buffer_argument& buffer = given.buffer(Index);
     device = device > buffer.memory.device ? device : buffer.memory.device;
     return true;
@@ -123,37 +144,84 @@ GANTRY_DETAIL_INLINE bool has_declared_shape(argument_list given, const dimensio
   return true;
 }
 
+template <const signature_description& Signature, int... Index>
+GANTRY_DETAIL_INLINE bool are_met([[maybe_unused]] const config_data* config,
+                                  [[maybe_unused]] const dimension_values& values,
+                                  std::integer_sequence<int, Index...>) {
+  return (is_met(Signature.demands[Index], config, values) && ...);
+}
+
 /// Not forced inline, or g++ would optimise it anew in each function on the way to the caller.
 template <const signature_description& Signature, int... Index>
 inline int find_usual_device([[maybe_unused]] argument_list given,
+                             [[maybe_unused]] const config_data* config,
                              std::integer_sequence<int, Index...>) {
-  int device = 0;
+  constexpr bool has_buffers = (is_buffer(Signature.parameters[Index].what) || ...);
+  int device = has_buffers ? 0 : any_device;
   if (!(is_usual_value<Signature, Index>(given, device) && ...)) return unusual;
-  if constexpr (!(is_buffer(Signature.parameters[Index].what) || ...)) {
-    return any_device;
-  } else {
-    const dimension_values values(Signature, given,
+  if constexpr (Signature.needs_config()) {
+    if (config == nullptr || (Signature.names_config && config->is_declared)) return unusual;
+  }
+  if constexpr (has_buffers || Signature.demand_count != 0) {
+    const dimension_values values(constant_signature<Signature>{}, given, config,
                                   std::make_integer_sequence<int, Signature.dimension_count>{});
+    if constexpr (Signature.demand_count != 0) {
+      if (!are_met<Signature>(config, values,
+                              std::make_integer_sequence<int, Signature.demand_count>{}))
+        return unusual;
+    }
     bool is_usual = true;
     ((is_usual &= is_usual_memory<Signature, Index>(given, device, values)), ...);
-    const bool has_shapes =
-        is_usual && (has_declared_shape<Signature, Index>(given, values) && ...);
-    return has_shapes ? device : unusual;
+    if (!is_usual || !(has_declared_shape<Signature, Index>(given, values) && ...)) return unusual;
   }
+  return device;
 }
 
-/// The device on which all arguments keep the signature's contracts, or `unusual`.
+/// Whether this file knows every contract. Hundreds of fields would take too long to compile.
+constexpr bool can_be_usual(const signature_description& signature) {
+  for (int i = 0; i < signature.parameter_count + signature.field_count; ++i) {
+    const parameter_description& parameter = signature.parameters[i];
+    if (!is_known(parameter) || (is_buffer(parameter.what) && !parameter.has_volume)) return false;
+  }
+  return signature.field_count <= 64;
+}
+
+template <const signature_description& Signature>
+inline constexpr signature_description flat_description = Signature.flattened();
+
+/// The device on which all arguments keep the signature's contracts, or `unusual`. `config` is null
+/// for a host function.
 template <class Signature>
-GANTRY_DETAIL_INLINE int usual_device(void* const* arguments) {
-  using all = std::make_integer_sequence<int, parameters_of<Signature>::size>;
-  return find_usual_device<description_of<Signature>>({arguments}, all{});
+GANTRY_DETAIL_INLINE int usual_device([[maybe_unused]] void* const* arguments,
+                                      [[maybe_unused]] const config_data* config) {
+  constexpr int fields = description_of<Signature>.field_count;
+  constexpr int count = parameters_of<Signature>::size + fields;
+  using all = std::make_integer_sequence<int, count>;
+  if constexpr (!can_be_usual(description_of<Signature>)) {
+    return unusual;
+  } else if constexpr (fields == 0) {
+    return find_usual_device<description_of<Signature>>({arguments}, config, all{});
+  } else {
+    void* flat[std::size_t{count}];
+    argument_storage rooms[std::size_t{fields}];
+    const view_fault fault =
+        flatten(description_of<Signature>, arguments, config != nullptr, flat, rooms);
+    if (fault.what != view_fault::none) return unusual;
+    return find_usual_device<flat_description<description_of<Signature>>>({flat}, config, all{});
+  }
 }
 
 /// A call of a signature that is known at compile time.
 template <class Signature>
 GANTRY_DETAIL_INLINE call make_call(const callee& target, void* const* arguments,
-                                    std::source_location where) {
-  return {target, description_of<Signature>, arguments, where, usual_device<Signature>(arguments)};
+                                    std::source_location where,
+                                    const config_data* config = nullptr) {
+  return {target,
+          description_of<Signature>,
+          arguments,
+          where,
+          usual_device<Signature>(arguments, config),
+          config};
 }
 
 }  // namespace detail

@@ -8,19 +8,10 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Room for whichever argument a C caller's value becomes.
-union entry_argument {
-  entry_argument() : host() {}
-
-  buffer_argument buffer;
-  number_argument number;
-  host_argument host;
-};
-
 /// `values` holds the address of each of the entry's parameters, and becomes the argument array.
 /// Without `rooms`, the caller has made the checks, entered the context and noted any pending
 /// error.
-status run_entry(const host_callee& code, void** values, entry_argument* rooms, void* result);
+status run_entry(const host_callee& code, void** values, argument_storage* rooms, void* result);
 
 /// These two keep an outcome for the thread, and return the code for a C caller.
 cudaError_t keep_outcome(const status& outcome, export_outcome& kept);
@@ -28,7 +19,7 @@ cudaError_t keep_failure(export_outcome& kept, errc code, cudaError_t cuda_code,
                          const char* reason, const char* message);
 
 GANTRY_DETAIL_THROWS inline cudaError_t serve(const host_callee& code, void** values,
-                                              entry_argument* rooms, void* result,
+                                              argument_storage* rooms, void* result,
                                               export_outcome& kept) {
 #if defined(__cpp_exceptions)
   try {
@@ -72,7 +63,7 @@ GANTRY_DETAIL_THROWS inline constexpr host_callee export_callee_of =
 template <class Tag, bool Checked, class R, class... T>
 R enter_export(T... given) {
   void* values[] = {static_cast<void*>(__builtin_addressof(given))..., nullptr};
-  entry_argument rooms[Checked ? sizeof...(T) + 1 : 1];
+  argument_storage rooms[Checked ? sizeof...(T) + 1 : 1];
   std::conditional_t<std::is_void_v<R>, cudaError_t, R> value{};
   const cudaError_t code = serve(Tag::code(), values, Checked ? rooms : nullptr,
                                  static_cast<void*>(&value), kept_outcome<Tag>());
@@ -83,9 +74,21 @@ R enter_export(T... given) {
   }
 }
 
-template <class Tag, class R, class... T>
+constexpr bool has_extended_contracts(const signature_description& signature) {
+  for (int i = 0; i < signature.parameter_count + signature.field_count; ++i) {
+    const parameter_description& parameter = signature.parameters[i];
+    const bool is_stated_field = parameter.place.owner >= 0 && !parameter.place.is_implied;
+    if (is_stated_field || parameter.has(contract_kind::no_alias)) return true;
+  }
+  return signature.demand_count != 0;
+}
+
+/// A caller of release 0.1 does not see extended contracts in the record, and would skip their
+/// checks. So an export that has any always checks.
+template <class Tag, class Form, class R, class... T>
 constexpr export_table<R (*)(T...)> table_of_export(R (*)(T...)) {
-  return {sizeof(export_table<>), outcome_of<Tag>, enter_export<Tag, false, R, T...>};
+  return {sizeof(export_table<>), outcome_of<Tag>,
+          enter_export<Tag, has_extended_contracts(description_of<Form>), R, T...>};
 }
 
 }  // namespace detail
@@ -126,7 +129,7 @@ GANTRY_DETAIL_END
     return ::gantry::detail::error_of<gantry_tag_##entry>();                                   \
   }                                                                                            \
   GANTRY_DETAIL_EXPORTED const auto gantry_export_##entry =                                    \
-      ::gantry::detail::table_of_export<gantry_tag_##entry>(entry);                            \
+      ::gantry::detail::table_of_export<gantry_tag_##entry, gantry_form_##entry>(entry);       \
   GANTRY_DETAIL_EXPORTED const auto gantry_signature_##entry =                                 \
       ::gantry::detail::make_signature_record<                                                 \
           ::gantry::detail::description_of<gantry_form_##entry>>()

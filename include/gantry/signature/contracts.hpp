@@ -1,4 +1,4 @@
-// The tags that say what a parameter needs beyond its type.
+// The tags that say what a parameter needs beyond its type, and what a call needs as a whole.
 #pragma once
 
 #include <concepts>
@@ -68,9 +68,16 @@ struct extents_tag {
   }
 };
 
+template <contract_kind Kind, extent_text... Extents>
+struct entry_tag {
+  static consteval contract detail_entry() {
+    return with_extents(Kind, {stored_extent<Extents>.text...});
+  }
+};
+
 }  // namespace detail
 
-/// Row-major extents, each a number, a name, a product such as "8*n", or "_" for any.
+/// Row-major extents, each a number, a name, a formula such as "cdiv(n, 8) + 1", or "_" for any.
 /// A tensor view must equal them; any other buffer must hold at least that many elements.
 template <detail::extent_text... Extents>
 struct GANTRY_DETAIL_VISIBLE shape : detail::extents_tag<detail::contract_kind::shape, Extents...> {
@@ -95,6 +102,9 @@ struct GANTRY_DETAIL_VISIBLE nullable : detail::number_tag<detail::contract_kind
 /// The kernel indexes this buffer with 32 bits, so it may span at most 2^31 elements.
 struct GANTRY_DETAIL_VISIBLE index32 : detail::number_tag<detail::contract_kind::index32> {};
 
+/// The buffer shares no byte with another buffer of the call, and no two of its elements overlap.
+struct GANTRY_DETAIL_VISIBLE no_alias : detail::number_tag<detail::contract_kind::no_alias> {};
+
 /// The integer is a multiple of `Divisor`.
 template <std::integral auto Divisor>
 struct GANTRY_DETAIL_VISIBLE multiple_of
@@ -108,5 +118,25 @@ struct GANTRY_DETAIL_VISIBLE in_range
 /// The callee's prototype says `T`, usually `void*` or a pointer without const.
 template <class T>
 struct GANTRY_DETAIL_VISIBLE passed_as : detail::number_tag<detail::contract_kind::passed_as> {};
+
+/// An entry of a signature: comparisons of extents, joined by `&&`, `||` and `!`.
+template <detail::extent_text Condition>
+struct GANTRY_DETAIL_VISIBLE expects
+    : detail::entry_tag<detail::contract_kind::expects, Condition> {};
+
+/// An entry of a signature: the grid, by axis. An axis that is left out is 1.
+template <detail::extent_text... Blocks>
+struct GANTRY_DETAIL_VISIBLE grid_is
+    : detail::entry_tag<detail::contract_kind::grid_is, Blocks...> {};
+
+/// An entry of a signature: the block, by axis. An axis that is left out is 1.
+template <detail::extent_text... Threads>
+struct GANTRY_DETAIL_VISIBLE block_is
+    : detail::entry_tag<detail::contract_kind::block_is, Threads...> {};
+
+/// An entry of a signature: the least dynamic shared memory, in bytes.
+template <detail::extent_text Size>
+struct GANTRY_DETAIL_VISIBLE shared_at_least
+    : detail::entry_tag<detail::contract_kind::shared_at_least, Size> {};
 
 GANTRY_DETAIL_END

@@ -25,6 +25,14 @@ enum class flaw {
   name_is_no_integer,
   lone_dimension,
   too_many_names,
+  too_long,
+  bad_condition,
+  bad_axes,
+  repeated_entry,
+  bad_field,
+  bad_path,
+  other_member_type,
+  too_many_fields,
 };
 
 /// A parameter whose extents are still text.
@@ -34,6 +42,7 @@ struct declaration {
   contract strides = {.rank = -1};
   const char* bytes = nullptr;
   flaw first_flaw = flaw::none;
+  int written_at = 0;  ///< its place among the parameters and then the fields, as they were written
 
   constexpr void expect(bool holds, flaw otherwise) {
     if (!holds && first_flaw == flaw::none) first_flaw = otherwise;
@@ -43,9 +52,14 @@ struct declaration {
 /// Allows a contract once, and only on the kind of parameter that it is about.
 constexpr void add_contract(declaration& to, contract_kind kind) {
   const role what = to.description.what;
-  if (kind == contract_kind::multiple_of || kind == contract_kind::in_range ||
-      kind == contract_kind::folded_integer) {
-    to.expect(is_integer(to.description.type->kind), flaw::needs_integer);
+  const type_description& type = *to.description.type;
+  if (kind == contract_kind::field) {
+    to.expect(what == role::scalar && type.kind == type_kind::opaque, flaw::bad_field);
+    to.description.contracts &= ~bit_of(kind);  // It may be repeated.
+  } else if (kind == contract_kind::multiple_of || kind == contract_kind::in_range) {
+    to.expect(is_integer(what == role::host ? type.pointee->kind : type.kind), flaw::needs_integer);
+  } else if (kind == contract_kind::folded_integer) {
+    to.expect(is_integer(type.kind), flaw::needs_integer);
   } else if (kind == contract_kind::nullable) {
     to.expect(what != role::scalar, flaw::needs_buffer);
   } else if (kind != contract_kind::passed_as) {
@@ -106,7 +120,7 @@ constexpr void declare(declaration& to, const contract& tag) {
       parameter.may_be_folded = true;
       parameter.folded_bits = static_cast<std::uint64_t>(tag.first);
       break;
-    case contract_kind::unknown:
+    default:
       break;
   }
 }

@@ -1,56 +1,98 @@
-// Reduces a function type or a descriptor to its `signature_description`, or says what is wrong
-// with it.
+// Reduces a function type or a descriptor to its `signature_description`.
 #pragma once
 
 #include <gantry/core/arithmetic.hpp>
 #include <gantry/signature/extent_parser.hpp>
+#include <gantry/signature/fields.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
 template <class T, int Size>
 struct table {
+  static constexpr int size = Size;
   T at[Size > 0 ? std::size_t{Size} : 1] = {};
 };
 
-template <class Parameters>
-inline constexpr table<declaration, 0> declarations_of = {};
-template <class... P>
-inline constexpr table<declaration, sizeof...(P)> declarations_of<list<P...>> = {
-    {declaration_of<P>(typename P::contracts{})...}};
-
-constexpr int total_extents(const declaration* all, int count) {
-  int total = 0;
-  for (int i = 0; i < count; ++i) total += extent_count(all[i]);
-  return total;
+template <class Parameter, class... Field>
+consteval int count_fields(list<Field...>) {
+  return (Field::template detail_run<typename Parameter::type>().count + ... + 0);
 }
 
-/// Each parameter with extents may bring new names, so their count is bounded by the extents'.
-template <int Extents>
+/// Appends the fields of the parameter at `owner`. `written` counts them as they were written.
+template <class Parameter, class... Field>
+consteval void declare_fields(list<Field...>, int owner, declaration*& out, int& written) {
+  for (const field_run& run : std::initializer_list<field_run>{
+           Field::template detail_run<typename Parameter::type>()...}) {
+    for (int i = 0; i < run.count; ++i) {
+      *out = run.first;
+      out->written_at = written;
+      field_place& place = (out++)->description.place;
+      place.owner = owner;
+      place.offset += i * static_cast<int>(sizeof(void*));
+      place.index += i;
+    }
+    ++written;
+  }
+}
+
+template <class... P>
+consteval auto declare_all(list<P...>) {
+  constexpr int count = sizeof...(P);
+  if constexpr ((has_fields<P> || ...)) {
+    constexpr int total = (count_fields<P>(fields_of<P>{}) + ... + count);
+    table<declaration, total> made = {{declaration_of<P>(typename P::contracts{})...}};
+    declaration* next = made.at + count;
+    int owner = 0;
+    int written = count;
+    (declare_fields<P>(fields_of<P>{}, owner++, next, written), ...);
+    made.at[count].expect(total <= max_with_fields, flaw::too_many_fields);
+    return made;
+  } else {
+    return table<declaration, count>{{declaration_of<P>(typename P::contracts{})...}};
+  }
+}
+
+/// The parameters, and then their fields.
+template <class Parameters>
+inline constexpr auto declarations_of = declare_all(Parameters{});
+
+template <class Entries>
+inline constexpr table<contract, 0> entries_of = {};
+template <class... E>
+inline constexpr table<contract, sizeof...(E)> entries_of<list<E...>> = {{E::detail_entry()...}};
+
+template <class Signature, class P = parameters_of<Signature>,
+          class E = typename parts_of<Signature>::entries>
+inline constexpr signature_text text_of = {declarations_of<P>.at, declarations_of<P>.size,
+                                           entries_of<E>.at, E::size, is_descriptor<Signature>};
+
+template <int Extents, int Dimensions, int Demands>
 struct parsed_extents {
   table<extent, Extents> extents;
-  table<dimension,
-        (Extents * max_factors < max_dimensions ? Extents * max_factors : max_dimensions)>
-      dimensions;
+  table<dimension, Dimensions> dimensions;
+  table<demand, Demands> demands;
   int dimension_count = 0;
-  bool has_free_dimensions = false;
+  int demand_count = 0;
   flaw first_flaw = flaw::none;
-  int flawed_parameter = 0;
+  int flawed = 0;
 
-  constexpr parsed_extents(const declaration* all, int count, bool named) {
-    const extent_parser parser(all, count, named, extents.at);
-    for (; dimension_count < parser.dimension_count; ++dimension_count) {
-      dimensions.at[dimension_count] = parser.dimensions[dimension_count];
-      if (parser.dimensions[dimension_count].parameter < 0) has_free_dimensions = true;
-    }
-    first_flaw = parser.first_flaw;
-    flawed_parameter = parser.flawed_parameter;
+  constexpr explicit parsed_extents(const signature_text& source) {
+    table<int, Dimensions> uses, first_users;
+    dimension_table found(source.all, source.count, dimensions.at, uses.at, Dimensions);
+    const extent_parser parser(source, found, first_users.at, extents.at, demands.at);
+    dimension_count = found.size;
+    demand_count = parser.demand_count;
+    first_flaw = found.first_flaw;
+    flawed = parser.flawed;
   }
 };
 
-template <class Signature, class P = parameters_of<Signature>>
-inline constexpr parsed_extents<total_extents(declarations_of<P>.at, P::size)> extents_of(
-    declarations_of<P>.at, P::size, is_descriptor<Signature>);
+template <class Signature>
+inline constexpr parsed_extents<text_of<Signature>.extent_room(),
+                                text_of<Signature>.dimension_room(),
+                                text_of<Signature>.demand_room()>
+    extents_of{text_of<Signature>};
 
 /// Multiplies a dense shape out, so that a launch has one product to evaluate.
 constexpr void set_volume(parameter_description& parameter) {
@@ -68,10 +110,24 @@ constexpr void set_volume(parameter_description& parameter) {
   parameter.has_volume = true;
 }
 
-constexpr int first_value(const parameter_description* all, int count) {
-  int index = 0;
-  while (index < count && is_buffer(all[index].what)) ++index;
-  return index;
+/// Works out all that follows from a description's tables.
+constexpr signature_description completed(signature_description made) {
+  while (made.first_value < made.parameter_count &&
+         is_buffer(made.parameters[made.first_value].what)) {
+    ++made.first_value;
+  }
+  for (int i = 0; i < made.dimension_count; ++i) {
+    const dimension& one = made.dimensions[i];
+    made.has_free_dimensions |= one.is_free();
+    made.has_formulas |= has_operands(one.op);
+    made.names_config |= one.op == operation::axis;
+  }
+  bool is_extended =
+      made.field_count != 0 || made.demand_count != 0 || made.has_formulas || made.names_config;
+  for (int i = 0; i < made.parameter_count; ++i)
+    is_extended |= made.parameters[i].has(contract_kind::no_alias);
+  if (is_extended) made.extension = extended;
+  return made;
 }
 
 template <int Count>
@@ -82,6 +138,7 @@ constexpr table<parameter_description, Count> link_extents(const declaration* al
   for (parameter_description& parameter : made.at) {
     const declaration& declared = all[index++];
     parameter = declared.description;
+    if (declared.first_flaw != flaw::none) continue;
     if (parameter.rank >= 0) parameter.shape = next;
     if (declared.strides.rank >= 0) parameter.strides = next + parameter.rank;
     next += extent_count(declared);
@@ -100,64 +157,21 @@ consteval std::uint64_t sized_here(list<P...>) {
 }
 
 template <class Signature, class P = parameters_of<Signature>, std::uint64_t = sized_here(P{})>
-inline constexpr table<parameter_description, P::size> parameter_table_of =
-    link_extents<P::size>(declarations_of<P>.at, extents_of<Signature>.extents.at);
+inline constexpr auto parameter_table_of =
+    link_extents<declarations_of<P>.size>(declarations_of<P>.at, extents_of<Signature>.extents.at);
 
 /// The description of a function type or a descriptor. `is_sound` reports a flawed one.
 template <class Signature, std::uint64_t = sized_here(parameters_of<Signature>{})>
-inline constexpr signature_description description_of = {
-    .parameters = parameter_table_of<Signature>.at,
-    .dimensions = extents_of<Signature>.dimensions.at,
-    .parameter_count = parameters_of<Signature>::size,
-    .dimension_count = extents_of<Signature>.dimension_count,
-    .first_value = first_value(parameter_table_of<Signature>.at, parameters_of<Signature>::size),
-    .has_free_dimensions = extents_of<Signature>.has_free_dimensions,
-    .stream_position = parts_of<Signature>::stream_position,
-    .result = &type_of<typename parts_of<Signature>::result>};
-
-template <int Position, class Parameter, flaw Flaw>
-struct flawed_parameter {
-  static_assert(Flaw != flaw::bad_name, "gantry: a parameter's name must be an identifier");
-  static_assert(Flaw != flaw::repeated_name, "gantry: two parameters have this name");
-  static_assert(Flaw != flaw::const_output, "gantry: a written buffer cannot be const; use in<>");
-  static_assert(Flaw != flaw::unknown_contract,
-                "gantry: only contracts, such as shape<> or nullable, may follow the type");
-  static_assert(Flaw != flaw::repeated_contract, "gantry: this parameter has a contract twice");
-  static_assert(Flaw != flaw::needs_buffer, "gantry: this contract applies only to buffers");
-  static_assert(Flaw != flaw::needs_integer,
-                "gantry: multiple_of, in_range and folded<N> apply only to integer scalars");
-  static_assert(Flaw != flaw::bad_alignment, "gantry: aligned<> needs a power of two");
-  static_assert(Flaw != flaw::bad_bounds, "gantry: no value can meet this multiple_of or in_range");
-  static_assert(Flaw != flaw::bad_passed_as,
-                "gantry: passed_as<> converts nothing; it needs a type of the same size and kind");
-  static_assert(Flaw != flaw::bad_rank,
-                "gantry: shape and strides must have the same rank, of at most 8");
-  static_assert(Flaw != flaw::bad_extent,
-                "gantry: an extent is a number, a name, a product such as 8*n, or _ for any");
-  static_assert(Flaw != flaw::name_is_no_integer,
-                "gantry: an extent of this parameter names a parameter that is no integer");
-  static_assert(Flaw != flaw::lone_dimension,
-                "gantry: an extent of this parameter uses a name that appears nowhere else; "
-                "correct the typo, or write _ for any");
-  static_assert(Flaw != flaw::too_many_names,
-                "gantry: at most 6 names fit in a product, and 64 in a signature");
-};
-
-/// True, or else one compile error.
-template <class Signature>
-consteval bool is_sound() {
-  constexpr auto& parsed = extents_of<Signature>;
-  if constexpr (!parts_of<Signature>::well_formed) {
-    static_assert(parts_of<Signature>::well_formed,
-                  "gantry: a signature is a function type, or gantry::signature<> of parameters "
-                  "with at most one stream_slot and one returns<>");
-  } else if constexpr (parsed.first_flaw != flaw::none) {
-    constexpr int index = parsed.flawed_parameter;
-    static_cast<void>(
-        flawed_parameter<index + 1, nth<index, parameters_of<Signature>>, parsed.first_flaw>{});
-  }
-  return parts_of<Signature>::well_formed && parsed.first_flaw == flaw::none;
-}
+inline constexpr signature_description description_of =
+    completed({.parameters = parameter_table_of<Signature>.at,
+               .dimensions = extents_of<Signature>.dimensions.at,
+               .parameter_count = parameters_of<Signature>::size,
+               .dimension_count = extents_of<Signature>.dimension_count,
+               .stream_position = parts_of<Signature>::stream_position,
+               .result = &type_of<typename parts_of<Signature>::result>,
+               .field_count = parameter_table_of<Signature>.size - parameters_of<Signature>::size,
+               .demand_count = extents_of<Signature>.demand_count,
+               .demands = extents_of<Signature>.demands.at});
 
 }  // namespace detail
 GANTRY_DETAIL_END

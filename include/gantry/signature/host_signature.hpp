@@ -60,7 +60,9 @@ consteval bool is_host_signature() {
                 "gantry: a host function's result must be default-constructible, for the calls "
                 "that are recorded or refused");
   static_assert(by_value || !has_default, "gantry: describe a reference parameter with host<>");
-  if constexpr (has_default && by_value) return is_sound<Form>();
+  constexpr bool has_no_config = !description_of<Form>.needs_config();
+  static_assert(has_no_config, "gantry: a host function has no grid, block or shared memory");
+  if constexpr (has_default && by_value && has_no_config) return is_sound<Form>();
   return false;
 }
 

@@ -27,9 +27,12 @@ struct record_format {
   /// Changes only if an older reader would misread the record. Added fields leave it alone.
   static constexpr std::uint32_t version = 1;
   static constexpr std::uint32_t header_size = 16;
-  enum flag : std::uint32_t { nullable = 1, index32 = 2, has_range = 4 };
+  enum flag : std::uint32_t { nullable = 1, index32 = 2, has_range = 4, no_alias = 8 };
 
   static constexpr std::string_view magic() { return "GANTRYSG"; }
+  /// These open the blocks that follow release 0.1's, to tell them from any that come later still.
+  static constexpr std::string_view field_mark() { return "FLD1"; }
+  static constexpr std::string_view demands_mark() { return "DMD1"; }
   /// The record of the function `f` is the exported object `gantry_signature_f`.
   static constexpr std::string_view symbol_prefix() { return "gantry_signature_"; }
 };
@@ -52,7 +55,8 @@ class record_writer {
     put_type(is_set(signature_.result) ? *signature_.result : type_of<void>);
     close(summary);
 
-    for (int i = 0; i < signature_.parameter_count; ++i) put_parameter(signature_.parameters[i]);
+    for (int i = 0; i < signature_.parameter_count; ++i) put_parameter(i);
+    if (signature_.demand_count != 0) put_demands();
     put_at(size_field, size_, 4);
     return size_;
   }
@@ -123,14 +127,41 @@ class record_writer {
     close(block);
   }
 
-  constexpr void put_parameter(const parameter_description& parameter) {
+  constexpr void put_demands() {
+    const std::size_t block = open();
+    put_characters(record_format::demands_mark());
+    put(signature_.demand_count, 4);
+    for (int i = 0; i < signature_.demand_count; ++i) {
+      put(signature_.demands[i].of, 4);
+      put_text(signature_.dimensions[signature_.demands[i].value].name);
+    }
+    close(block);
+  }
+
+  /// Writes nothing for a parameter with no fields, whose block is then as release 0.1 wrote it.
+  constexpr void put_fields(int owner) {
+    for (int i = 0; i < signature_.field_count; ++i) {
+      const field_place& place = signature_.parameters[signature_.parameter_count + i].place;
+      if (place.owner != owner || place.is_implied) continue;
+      const std::size_t block = open();
+      put_characters(record_format::field_mark());
+      put(place.offset, 4);
+      put(place.index, 4);
+      put_parameter(signature_.parameter_count + i);
+      close(block);
+    }
+  }
+
+  constexpr void put_parameter(int index) {
+    const parameter_description& parameter = signature_.parameters[index];
     const std::size_t block = open();
     put_text(parameter.name);
     put(static_cast<int>(parameter.what), 4);
     put_type(*parameter.type);
     put((parameter.nullable ? record_format::nullable : 0U) |
             (parameter.index32 ? record_format::index32 : 0U) |
-            (parameter.has_range ? record_format::has_range : 0U),
+            (parameter.has_range ? record_format::has_range : 0U) |
+            (parameter.has(contract_kind::no_alias) ? record_format::no_alias : 0U),
         4);
     const type_description* element = parameter.type->pointee;
     const bool is_natural = is_set(element) && parameter.alignment <= element->alignment;
@@ -141,6 +172,7 @@ class record_writer {
     put_extents(parameter.shape, parameter.rank);
     put_extents(parameter.strides, parameter.rank);
     put_extents(parameter.bytes, 1);
+    put_fields(index);
     close(block);
   }
 

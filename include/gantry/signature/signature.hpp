@@ -13,6 +13,9 @@ struct list {
   static constexpr int size = sizeof...(T);
 };
 
+template <class... A, class... B>
+list<A..., B...> operator+(list<A...>, list<B...>);
+
 template <class T, class... Contracts>
 struct prototype_type {
   using type = T;
@@ -80,8 +83,10 @@ template <class T>
 concept parameter_entry = requires { typename T::contracts; };
 
 /// A signature taken apart: what a caller passes, and what the callee's prototype says.
-template <class Parameters, class CalleeTypes, class Result, int StreamPosition, bool WellFormed>
+template <class Parameters, class CalleeTypes, class Result, int StreamPosition, bool WellFormed,
+          class Entries = list<>>
 struct parts {
+  using entries = Entries;  ///< such as `expects` and `grid_is`
   using parameters = Parameters;
   using callee_types = CalleeTypes;
   using result = Result;
@@ -90,19 +95,23 @@ struct parts {
 };
 
 // A fold over these adds one entry at a time, without recursion. They are never called.
-template <class... P, class... C, class R, int S, bool Ok, class Entry>
-auto operator+(parts<list<P...>, list<C...>, R, S, Ok>, list<Entry>) {
+template <class... P, class... C, class R, int S, bool Ok, class... E, class Entry>
+auto operator+(parts<list<P...>, list<C...>, R, S, Ok, list<E...>>, list<Entry>) {
   if constexpr (parameter_entry<Entry>) {
-    return parts<list<P..., Entry>, list<C..., typename Entry::callee_type>, R, S, Ok>{};
+    return parts<list<P..., Entry>, list<C..., typename Entry::callee_type>, R, S, Ok,
+                 list<E...>>{};
   } else if constexpr (std::is_same_v<Entry, stream_slot>) {
-    return parts<list<P...>, list<C..., cudaStream_t>, R, sizeof...(C), (Ok && S < 0)>{};
+    return parts<list<P...>, list<C..., cudaStream_t>, R, sizeof...(C), (Ok && S < 0),
+                 list<E...>>{};
+  } else if constexpr (requires { Entry::detail_entry(); }) {
+    return parts<list<P...>, list<C...>, R, S, Ok, list<E..., Entry>>{};
   } else {
     return parts<list<P...>, list<C...>, R, S, false>{};
   }
 }
-template <class... P, class... C, class R, int S, bool Ok, class T>
-auto operator+(parts<list<P...>, list<C...>, R, S, Ok>, list<returns<T>>) {
-  return parts<list<P...>, list<C...>, T, S, (Ok && std::is_void_v<R>)>{};
+template <class... P, class... C, class R, int S, bool Ok, class... E, class T>
+auto operator+(parts<list<P...>, list<C...>, R, S, Ok, list<E...>>, list<returns<T>>) {
+  return parts<list<P...>, list<C...>, T, S, (Ok && std::is_void_v<R>), list<E...>>{};
 }
 
 template <class Signature>

@@ -7,8 +7,8 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// The grid of a Triton launch, in programs. Of a config it takes only what `cover` makes, whose
-/// second number is then the items of one program; a launch refuses any other.
+/// The grid of a Triton launch, in programs. Of a config it takes only `as_declared`, or what
+/// `cover` makes, whose second number is then the items of one program; a launch refuses any other.
 struct program_grid : grid_shape {
   template <class X>
   constexpr program_grid(X programs) : grid_shape(programs) {}
@@ -16,14 +16,17 @@ struct program_grid : grid_shape {
   constexpr program_grid(X width, Y height, Z depth = 1) : grid_shape(width, height, depth) {}
   constexpr program_grid(const config& whole)
       : grid_shape(data_of(whole).grid.x, data_of(whole).grid.y, data_of(whole).grid.z),
-        says_more(!is_only_cover(data_of(whole))) {}
+        says_more(!is_only_grid(data_of(whole))),
+        is_declared(data_of(whole).is_declared) {}
 
   bool says_more = false;
+  bool is_declared = false;
 
  private:
-  static constexpr bool is_only_cover(const config_data& data) {
-    return data.covers && data.block.x > 0 && data.block.y > 0 && data.block.z > 0 &&
-           data.shared_bytes == 0 && !data.has_cluster && !data.cooperative && !data.dependent;
+  static constexpr bool is_only_grid(const config_data& data) {
+    const bool covers = data.covers && data.block.x > 0 && data.block.y > 0 && data.block.z > 0;
+    return (covers || data.is_declared) && data.shared_bytes == 0 && !data.has_cluster &&
+           !data.cooperative && !data.dependent;
   }
 };
 
@@ -136,19 +139,31 @@ GANTRY_DETAIL_HOT __attribute__((noinline)) inline status run_triton(const trito
 
   config_data shape = variant.shape;
   shape.grid = programs;
+  if (programs.is_declared) [[unlikely]] {
+    shape.grid = data_of(as_declared).grid;
+    status outcome = declare({variant, variant.tightened, arguments, where}, shape.block, shape);
+    if (!outcome.ok()) return outcome;
+    usual_on = unusual;
+  }
+  // A descriptor's formulas count programs, and the driver counts blocks.
+  alignas(config_data) unsigned char room[sizeof(config_data)];
+  const config_data* in_programs = &shape;
   if (shape.has_cluster) [[unlikely]] {
-    shape.grid = {saturated_product(programs.x, shape.cluster.x),
-                  saturated_product(programs.y, shape.cluster.y),
-                  saturated_product(programs.z, shape.cluster.z)};
+    in_programs = new (room) config_data(shape);
+    shape.grid = {saturated_product(shape.grid.x, shape.cluster.x),
+                  saturated_product(shape.grid.y, shape.cluster.y),
+                  saturated_product(shape.grid.z, shape.cluster.z)};
   }
   void* gathered[max_triton_parameters];
   void** parameters = variant.takes_in_order ? arguments : variant.gather(arguments, gathered);
   if (satisfied == nullptr || !variant.keeps_usual(arguments)) usual_on = unusual;
-  const kernel_call made = {
-      {variant, variant.tightened, arguments, where, usual_on}, shape, parameters, &variant};
+  const kernel_call made = {{variant, variant.tightened, arguments, where, usual_on, in_programs},
+                            shape,
+                            parameters,
+                            &variant};
 
   if (programs.says_more) return refuse_config(made);
-  if (satisfied == nullptr && !is_empty(programs)) {
+  if (satisfied == nullptr && !is_empty(shape.grid)) {
     if (status outcome = check_guards(made, variant); !outcome.ok()) return outcome;
   }
   return dispatch(made, on);
@@ -164,7 +179,12 @@ GANTRY_DETAIL_INLINE status run_triton(const triton_set& set, stream on,
                    count * sizeof(void*));
   for (int i = 0; i < hidden_pointers; ++i)
     padded[count + i] = const_cast<std::uint64_t*>(&zero_parameter);
-  return run_triton(set, on, programs, padded, usual_device<Signature>(padded), where);
+  if constexpr (description_of<Signature>.field_count != 0) {
+    padded[count] = arguments[count];
+    return run_triton(set, on, programs, padded, unusual, where);
+  } else {
+    return run_triton(set, on, programs, padded, usual_device<Signature>(padded, nullptr), where);
+  }
 }
 
 }  // namespace detail

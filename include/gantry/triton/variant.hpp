@@ -107,7 +107,8 @@ inline void tighten(triton_variant& variant, const triton::parameter& taken, int
 
 inline void plan_launch(triton_variant& variant, const signature_description& signature) {
   const triton::description& kernel = variant.described;
-  variant.contracts.assign(signature.parameters, signature.parameters + signature.parameter_count);
+  variant.contracts.assign(signature.parameters,
+                           signature.parameters + signature.flattened().parameter_count);
   variant.tightened = signature;
   variant.tightened.parameters = variant.contracts.data();
   std::size_t next = 0;
@@ -130,7 +131,8 @@ inline void plan_launch(triton_variant& variant, const signature_description& si
       variant.takes_in_order = false;
     }
   }
-  if (variant.has_tensors || variant.has_scratch) variant.takes_in_order = false;
+  if (variant.has_tensors || variant.has_scratch || signature.field_count != 0)
+    variant.takes_in_order = false;
 
   config_data& shape = variant.shape;
   shape.grid = shape.cluster = {kernel.cluster[0], kernel.cluster[1], kernel.cluster[2]};

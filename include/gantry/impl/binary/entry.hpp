@@ -39,6 +39,10 @@ struct compiled_parameter {
   compiled_type type;
   std::string name;
   std::string contracts;  ///< as a descriptor spells them
+
+  std::vector<compiled_parameter> fields;
+  int offset = -1;  ///< of a field, as in `field_place`
+  int index = -1;
 };
 
 /// All 0 if the code requires nothing.
@@ -71,6 +75,7 @@ struct compiled_entry {
   bool hidden = false;        ///< in the library, but not exported
   bool has_record = false;    ///< the parameters are those of a signature record
   compiled_parameter result;
+  std::vector<std::string> expects;  ///< from a record
 };
 
 enum class file_format : std::uint8_t { cubin, ptx, fatbin, host };

@@ -35,23 +35,46 @@ GANTRY_DETAIL_COLD inline std::string formulas(const extent* declared, int count
   return out;
 }
 
-/// Appends "m = 2, n = 3 (from 'x')" for the names in some extents, and returns how many they are.
+/// A set of a signature's dimensions, for a message that gives their values.
+struct named_values {
+  bool is_named[max_dimensions] = {};
+
+  GANTRY_DETAIL_COLD void add_operands(const signature_description& signature, int index) {
+    const dimension& step = signature.dimensions[index];
+    if (!has_operands(step.op)) {
+      is_named[index] = step.op != operation::number;
+      return;
+    }
+    add_operands(signature, step.left);
+    add_operands(signature, step.right);
+  }
+
+  /// Appends "m = 2, n = 3 (from 'x'), n/2 = 1", and returns how many values that is.
+  GANTRY_DETAIL_COLD int append_to(std::string& out, const dimension_values& values) const {
+    const signature_description& signature = values.signature();
+    int added = 0;
+    for (int i = 0; i < signature.dimension_count; ++i) {
+      if (!is_named[i] || values.value(i) == unstated) continue;
+      const dimension& named = signature.dimensions[i];
+      append(out, {added++ == 0 ? "" : ", ", named.name, " = ", size_text(values.value(i))});
+      if (named.is_free())
+        append(out, {" (from '", signature.parameters[values.source(i)].name, "')"});
+    }
+    return added;
+  }
+};
+
+/// The same for the names and formulas in some extents.
 GANTRY_DETAIL_COLD inline int append_values(std::string& out, const extent* declared, int count,
                                             const dimension_values& values) {
-  const signature_description& signature = values.signature();
-  std::uint64_t used = 0;
+  named_values used;
   for (const extent* at = declared; at != declared + count; ++at) {
-    for (int i = 0; i < at->factor_count; ++i) used |= std::uint64_t{1} << at->factors[i];
+    for (int i = 0; i < at->factor_count; ++i) {
+      used.is_named[at->factors[i]] = true;
+      used.add_operands(values.signature(), at->factors[i]);
+    }
   }
-  int added = 0;
-  for (int i = 0; i < signature.dimension_count; ++i) {
-    if ((used >> i & 1) == 0 || values.value(i) == unstated) continue;
-    const dimension& named = signature.dimensions[i];
-    append(out, {added++ == 0 ? "" : ", ", named.name, " = ", size_text(values.value(i))});
-    if (named.parameter >= 0) continue;
-    append(out, {" (from '", signature.parameters[values.source(i)].name, "')"});
-  }
-  return added;
+  return used.append_to(out, values);
 }
 
 /// "(n, 14, 14) with n = 4".

@@ -1,7 +1,7 @@
 // Checks an argument for a `host<>` parameter, before an extent or the callee reads through it.
 #pragma once
 
-#include <gantry/impl/check/refusal.hpp>
+#include <gantry/impl/check/number.hpp>
 #include <gantry/launcher/usual.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -18,8 +18,11 @@ GANTRY_DETAIL_COLD inline status refuse_host_pointer(const call& made, int index
                            {"is ", address_text(given.address),
                             ", which is device memory, but the function uses it on the host"});
   }
-  return refuse_misaligned(made, index, given.address,
-                           made.signature.parameters[index].type->pointee->alignment);
+  const type_description& type = *made.signature.parameters[index].type->pointee;
+  if (given.address % type.alignment != 0)
+    return refuse_misaligned(made, index, given.address, type.alignment);
+  const std::uint64_t bits = load_bits(reinterpret_cast<const void*>(given.address), type);
+  return refuse_integer(made, index, integer_value(bits, type.kind));
 }
 
 }  // namespace detail

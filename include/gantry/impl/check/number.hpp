@@ -50,12 +50,15 @@ GANTRY_DETAIL_COLD inline status refuse_remainder(const call& made, int index, w
                           "; the remainder is ", integer_text(value % divisor)});
 }
 
+GANTRY_DETAIL_COLD inline status refuse_integer(const call& made, int index, wide_int value) {
+  return is_in_range(made.signature.parameters[index], value) ? refuse_remainder(made, index, value)
+                                                              : refuse_range(made, index, value);
+}
+
 GANTRY_DETAIL_COLD inline status refuse_number(const call& made, int index) {
-  const parameter_description& parameter = made.signature.parameters[index];
   if (made.number(index).overflowed) return refuse_overflow(made, index);
-  const wide_int value = integer_value(made.number(index).bits, parameter.type->kind);
-  return is_in_range(parameter, value) ? refuse_remainder(made, index, value)
-                                       : refuse_range(made, index, value);
+  const type_kind kind = made.signature.parameters[index].type->kind;
+  return refuse_integer(made, index, integer_value(made.number(index).bits, kind));
 }
 
 inline status check_number(const call& made, int index) {
@@ -64,8 +67,7 @@ inline status check_number(const call& made, int index) {
              : refuse_number(made, index);
 }
 
-/// All that is checked of a launch with an empty grid. A value that was cut short is a fault
-/// whatever the grid, and is often why the grid is empty.
+/// A value that was cut short is a fault even if the grid is empty, and is often why it is.
 GANTRY_DETAIL_COLD inline status check_conversions(const call& made) {
   for (int i = 0; i < made.signature.parameter_count; ++i) {
     const bool is_converted = is_number(made.signature.parameters[i].type->kind);

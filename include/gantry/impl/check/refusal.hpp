@@ -11,11 +11,24 @@ GANTRY_DETAIL_COLD inline status refuse(const call& made, errc code, pieces reas
   return fail(code, {made.name(), made.where}, reason);
 }
 
-/// The reason continues "argument 2 'dst' ". `index` counts from 0.
+/// "field 'q'", or "field 'q[2]'". Empty for a parameter, and for a field that has no name.
+GANTRY_DETAIL_COLD inline std::string field_text(const parameter_description& field) {
+  if (field.place.owner < 0 || field.name.empty()) return {};
+  if (field.place.index < 0) return text({"field '", field.name, "'"});
+  return text({"field '", field.name, "[", field.place.index, "]'"});
+}
+
+/// The reason continues "argument 2 'dst' ", or "argument 1 'p', field 'q' ". `index` counts from
+/// 0.
 GANTRY_DETAIL_COLD inline status refuse_argument(const call& made, int index, errc code,
                                                  pieces reason) {
-  const std::string_view parameter = made.signature.parameters[index].name;
-  return fail(code, {made.name(), made.where, index + 1, parameter}, reason);
+  const parameter_description& parameter = made.signature.parameters[index];
+  const int owner = parameter.place.owner >= 0 ? parameter.place.owner : index;
+  std::string words = field_text(parameter);
+  if (!words.empty()) words = text({", ", words, " "});
+  append(words, reason);
+  return fail(code, {made.name(), made.where, owner + 1, made.signature.parameters[owner].name},
+              {words});
 }
 
 GANTRY_DETAIL_COLD inline status cuda_failure(const call& made, cuda_result failed) {

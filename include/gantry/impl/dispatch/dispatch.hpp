@@ -63,7 +63,9 @@ __attribute__((noinline)) inline status enqueue_wrapped(const call& made, destin
   if (const cuda_result asked = at.context.identify(); asked.failed()) {
     return cuda_failure(made, asked);
   }
-  return run_debugged({made, at.stream, at.context.id(), config}, enqueue_step(&whole));
+  const auto run =
+      made.signature.field_count != 0 ? made.signature.extension().run_debugged : run_debugged;
+  return run({made, at.stream, at.context.id(), config}, enqueue_step(&whole));
 }
 
 /// `Call` is a `kernel_call` or a `host_call`; kernel.hpp and host.hpp have what differs.
@@ -74,7 +76,8 @@ GANTRY_DETAIL_INLINE status dispatch(const Call& made, stream on) {
   if constexpr (is_kernel) {
     config = &made.config;
     if (!is_usual_config(made)) [[unlikely]] {
-      if (is_empty(config->grid)) return check_conversions(made);
+      if (config->is_declared) return submit_declared(made, on);
+      if (is_empty(config->grid)) return check_empty(made);
       if (status outcome = check_config(made); !outcome.ok()) return outcome;
     }
   }

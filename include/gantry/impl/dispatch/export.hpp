@@ -9,19 +9,16 @@ namespace detail {
 
 /// Gives the address of the argument that the checks expect for a parameter's bare `value`.
 inline void* adopt_value(const parameter_description& parameter, void* value,
-                         entry_argument& room) {
+                         argument_storage& room) {
   const type_description& type = *parameter.type;
-  if (is_number(type.kind)) {
-    const std::uint64_t bits = load_bits(value, type);
-    return new (&room) number_argument{bits, false, {type.kind, type.size}, bits};
-  }
+  if (is_number(type.kind)) return new (&room) auto(number_at(value, type));
   if (parameter.what == role::scalar) return value;
   if (parameter.what == role::host) return new (&room) auto(host_at(value_at<void*>(value)));
   const buffer_argument raw = {value_at<std::uintptr_t>(value), {}, larger(type.pointee->size, 1)};
   return new (&room) auto(looked_up(raw));
 }
 
-GANTRY_DETAIL_BODY status run_entry(const host_callee& code, void** values, entry_argument* rooms,
+GANTRY_DETAIL_BODY status run_entry(const host_callee& code, void** values, argument_storage* rooms,
                                     void* result) {
   const signature_description& signature = *code.signature;
   cudaStream_t handle = nullptr;
@@ -31,6 +28,7 @@ GANTRY_DETAIL_BODY status run_entry(const host_callee& code, void** values, entr
       values[i] = values[i + 1];
     }
   }
+  values[signature.parameter_count] = nullptr;
   const host_call made = {{code, signature, values, {}}, result};
   if (rooms == nullptr) return invoke_host(made, handle, false);
   for (int i = 0; i < signature.parameter_count; ++i) {

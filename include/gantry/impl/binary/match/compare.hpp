@@ -50,6 +50,8 @@ class callee_parameters {
     return parameter->passed_as != nullptr ? *parameter->passed_as : *parameter->type;
   }
 
+  const signature_description& signature() const { return signature_; }
+
   const type_description& result() const {
     return signature_.result != nullptr ? *signature_.result : type_of<void>;
   }
@@ -75,6 +77,36 @@ inline bool is_exchanged(const callee_parameters& declared, const compiled_entry
   return ours_moved && theirs_moved;
 }
 
+struct differing_field {
+  const parameter_description* declared = nullptr;  ///< null if they all agree
+  const compiled_parameter* compiled = nullptr;
+};
+
+/// A field must agree with that of its name, or else with those whose bytes it shares. One that
+/// only one side describes, or that is merely renamed, is no fault.
+inline differing_field compare_fields(const callee_parameters& declared,
+                                      const compiled_entry& entry, std::size_t position) {
+  const signature_description& signature = declared.signature();
+  for (int i = 0; i < signature.field_count; ++i) {
+    const parameter_description& ours = signature.parameters[signature.parameter_count + i];
+    if (ours.place.owner + 1 != declared.argument_at(position) || ours.place.is_implied) continue;
+    const auto is_namesake = [&](const compiled_parameter& one) {
+      return one.name == ours.name && one.index == ours.place.index;
+    };
+    bool has_namesake = false;
+    for (const compiled_parameter& one : entry.parameters[position].fields)
+      has_namesake = has_namesake || is_namesake(one);
+    for (const compiled_parameter& theirs : entry.parameters[position].fields) {
+      const std::int64_t distance = std::int64_t{ours.place.offset} - theirs.offset;
+      const bool shares_bytes = distance < theirs.size && -distance < ours.type->size;
+      if (has_namesake ? !is_namesake(theirs) : !shares_bytes) continue;
+      if (distance != 0 || compare_parameter(*ours.type, theirs).found != difference::none)
+        return {&ours, &theirs};
+    }
+  }
+  return {};
+}
+
 inline parameter_comparison compare_position(const callee_parameters& declared,
                                              const compiled_entry& entry, std::size_t position) {
   const compiled_parameter& compiled = entry.parameters[position];
@@ -95,6 +127,7 @@ inline parameter_comparison compare_position(const callee_parameters& declared,
     if (unhidden.found == difference::none || result.found != difference::none) result = unhidden;
   }
   if (result.found != difference::none) return result;
+  if (compare_fields(declared, entry, position).declared != nullptr) return {difference::field};
 
   const bool takes_host_memory =
       compiled.has_role ? compiled.what == role::host : compiled.type.is_reference;

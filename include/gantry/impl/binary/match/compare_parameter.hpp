@@ -16,6 +16,7 @@ enum class difference : std::uint8_t {
   lost_const,
   memory,
   order,
+  field,
   result
 };
 
@@ -26,7 +27,7 @@ struct parameter_comparison {
 };
 
 /// Kinds that say all there is to say of a type, together with its size.
-constexpr bool is_plain(type_kind kind) {
+constexpr bool is_scalar_kind(type_kind kind) {
   return kind == type_kind::none || kind == type_kind::boolean || is_number(kind);
 }
 
@@ -53,7 +54,7 @@ inline likeness compare_elements(const type_description& declared, const compile
   const std::string_view own = spelled(declared.name);
   const likeness by_name = compare_spellings(own, compiled.element);
   if (by_name == likeness::same) return by_name;
-  if (is_plain(declared.kind) && is_plain(compiled.kind)) {
+  if (is_scalar_kind(declared.kind) && is_scalar_kind(compiled.kind)) {
     return declared.kind == compiled.kind ? likeness::same : likeness::different;
   }
 
@@ -63,10 +64,10 @@ inline likeness compare_elements(const type_description& declared, const compile
   const likeness by_equivalent =
       compare_spellings(canonical, is_recorded ? compiled.equivalent : compiled.element);
   if (by_equivalent == likeness::same) return by_equivalent;
-  if (is_plain(compiled.kind) || declared.kind == type_kind::none) return likeness::different;
+  if (is_scalar_kind(compiled.kind) || declared.kind == type_kind::none) return likeness::different;
   if (by_name == likeness::unsure || by_equivalent == likeness::unsure) {
-    return is_plain(declared.kind) && contains(compiled.element, "(*") ? likeness::different
-                                                                       : likeness::unsure;
+    return is_scalar_kind(declared.kind) && contains(compiled.element, "(*") ? likeness::different
+                                                                             : likeness::unsure;
   }
   // `equivalent_element` cannot be asked about a class that is known only by name, and the class
   // may be a wrapper that it maps to the declared type.

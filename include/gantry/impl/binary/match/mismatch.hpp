@@ -70,6 +70,12 @@ class mismatch_report {
     if (outcome_.found == difference::order) {
       return text({"has changed places with '", compiled.name, "', which the code takes here"});
     }
+    if (outcome_.found == difference::field) {
+      const auto [ours, theirs] = compare_fields(declared_, entry_, at);
+      return text({"has ", cell(*ours->type, ours->name), " at byte ", ours->place.offset,
+                   ", but the code has ", cell(*theirs, theirs->name), " at byte ",
+                   theirs->offset});
+    }
     if (outcome_.found == difference::memory) {
       return declared_.at(at)->what == role::host
                  ? "is declared as host memory, but the code takes a device buffer"

@@ -25,6 +25,15 @@ class record_fields {
   std::string_view words() { return take(u32()); }
   record_fields block() { return {words(), sound_}; }
 
+  /// Takes the next block, without its mark, if there is one that has this mark.
+  bool marked_block(std::string_view mark, std::string_view& contents) {
+    if (slice(rest_, 4, mark.size()) != mark) return false;
+    contents = words();
+    return consume(contents, mark);
+  }
+  record_fields inside(std::string_view contents) { return {contents, sound_}; }
+  bool is_sound() const { return sound_; }
+
   /// A 128-bit bound in decimal. Every bound fits in 64 bits of one signedness or the other.
   std::string bound() {
     const std::uint64_t low = u64();
@@ -63,13 +72,22 @@ inline void append_extents(std::string& out, std::string_view contract, std::str
   if (extents.empty()) return;
   append_contract(out, {contract, "<"});
   do {
-    const std::string_view one = consume_while(extents, [](char c) { return c != ','; });
-    const char* quote = one.find_first_not_of("-0123456789") == std::string_view::npos ? "" : "\"";
+    std::size_t end = 0;
+    for (int depth = 0; end < extents.size() && (extents[end] != ',' || depth > 0); ++end) {
+      depth += extents[end] == '(' ? 1 : extents[end] == ')' ? -1 : 0;
+    }
+    const std::string_view one = extents.substr(0, end);
+    extents.remove_prefix(end);
+    const char* quote =
+        one.find_first_not_of("0123456789", one.starts_with('-') ? 1 : 0) == std::string_view::npos
+            ? ""
+            : "\"";
     append(out, {quote, one, quote, extents.empty() ? ">" : ", "});
   } while (consume(extents, ","));
 }
 
-inline void read_recorded_parameter(record_fields fields, compiled_parameter& parameter) {
+inline void read_recorded_parameter(record_fields fields, compiled_parameter& parameter,
+                                    bool is_field = false) {
   parameter.name = fields.words();
   const std::uint32_t what = fields.u32();
   parameter.has_role = what <= static_cast<std::uint32_t>(role::host);
@@ -92,6 +110,24 @@ inline void read_recorded_parameter(record_fields fields, compiled_parameter& pa
   }
   if ((flags & record_format::nullable) != 0) append_contract(out, {"nullable"});
   if ((flags & record_format::index32) != 0) append_contract(out, {"index32"});
+  if ((flags & record_format::no_alias) != 0) append_contract(out, {"no_alias"});
+
+  for (std::string_view block;
+       !is_field && fields.is_sound() && fields.marked_block(record_format::field_mark(), block);) {
+    record_fields place = fields.inside(block);
+    compiled_parameter& field = parameter.fields.emplace_back();
+    field.offset = static_cast<int>(place.u32());
+    field.index = static_cast<int>(place.u32());
+    read_recorded_parameter(place.block(), field, true);
+  }
+}
+
+inline void read_expects(record_fields fields, compiled_entry& function) {
+  for (std::uint32_t left = fields.u32(); left > 0 && fields.is_sound(); --left) {
+    const bool is_condition = fields.u32() == demand::truth;
+    const std::string_view formula = fields.words();
+    if (is_condition) function.expects.emplace_back(formula);
+  }
 }
 
 /// A `cudaStream_t`, as a parameter of the callee.
@@ -129,6 +165,10 @@ inline defect read_record(std::string_view bytes, compiled_entry& function) {
     } else {
       read_recorded_parameter(fields.block(), parameter);
     }
+  }
+  function.expects.clear();
+  if (std::string_view block; fields.marked_block(record_format::demands_mark(), block)) {
+    read_expects(fields.inside(block), function);
   }
   if (!sound) return "is corrupt: a field ends past its block";
   function.kind = entry_kind::host_function;

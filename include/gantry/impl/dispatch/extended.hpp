@@ -1,0 +1,52 @@
+// The dispatch's steps for a signature with fields, formulas, demands or `no_alias`.
+#pragma once
+
+#include <gantry/impl/check/arguments.hpp>
+#include <gantry/impl/check/demands.hpp>
+#include <gantry/impl/check/overlap.hpp>
+#include <gantry/impl/debug/interface.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+inline status check_flat(const call& made, const destination& at) {
+  if (status outcome = check_values(made); !outcome.ok()) return outcome;
+  const signature_description& signature = made.signature;
+  const dimension_values values(made);
+  if (status outcome = check_demands(made, values, false); !outcome.ok()) return outcome;
+  for (int i = 0; signature.has_formulas && i < signature.parameter_count; ++i) {
+    if (!is_buffer(signature.parameters[i].what)) continue;
+    if (status outcome = check_formulas(made, i, values); !outcome.ok()) return outcome;
+  }
+  if (status outcome = check_buffers(made, at, values); !outcome.ok()) return outcome;
+  for (int i = 0; i < signature.parameter_count; ++i) {
+    if (!signature.parameters[i].has(contract_kind::no_alias)) continue;
+    if (status outcome = check_no_alias(made, i, values); !outcome.ok()) return outcome;
+  }
+  return {};
+}
+
+GANTRY_DETAIL_BODY const extended_checks& extended() {
+  static constexpr extended_checks all = {
+      [](const call& made, const destination& at) {
+        return with_flat_fields(made, [&](const call& flat) { return check_flat(flat, at); });
+      },
+      [](const call& made) {
+        return with_flat_fields(made, [](const call& flat) {
+          return check_demands(flat, dimension_values(flat), true);
+        });
+      },
+      [](const call& made, config_data& config) {
+        return with_flat_fields(made,
+                                [&](const call& flat) { return declare_config(flat, config); });
+      },
+      [](const debugged_work& work, const enqueue_step& enqueue) {
+        return with_flat_fields(work.made, [&](const call& flat) {
+          return run_debugged({flat, work.stream, work.context, work.config}, enqueue);
+        });
+      }};
+  return all;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
