@@ -3,19 +3,30 @@
 
 // clang-format off
 #include <launch.hpp>
-#include <gantry/replay/step.hpp>
+#include <gantry/replay/step_scope.hpp>
 // clang-format on
 
 #include <exception>
 #include <memory>
 
 GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// What the braces in `gantry::replay step({.strict = true})` make.
+struct replay_options {
+  /// Any use of the outer stream while launches are held back fails at that call.
+  bool strict = false;
+};
+
+}  // namespace detail
 
 /// Runs a body of launches at every step, with all checks, and enqueues them as one graph, of which
 /// it updates only what changed. It keeps the code of its graphs loaded, and owns no buffer.
 class GANTRY_DETAIL_VISIBLE replay {
  public:
-  GANTRY_DETAIL_HIDDEN replay() : sink_(std::make_unique<detail::replay_sink>()) {}
+  GANTRY_DETAIL_HIDDEN replay() : replay(detail::replay_options{}) {}
+  GANTRY_DETAIL_HIDDEN explicit replay(const detail::replay_options& options)
+      : sink_(std::make_unique<detail::replay_sink>(options.strict)) {}
   GANTRY_DETAIL_HIDDEN replay(replay&&) = default;
   GANTRY_DETAIL_HIDDEN replay& operator=(replay&&) = default;
   GANTRY_DETAIL_HIDDEN ~replay() = default;
@@ -55,6 +66,7 @@ class GANTRY_DETAIL_VISIBLE replay {
  private:
   template <class Body>
   GANTRY_DETAIL_THROWS static status run(Body& body, stream on) {
+    static_cast<void>(&detail::watches_from_start<std::void_t<Body>>);
     constexpr bool is_body = std::is_invocable_v<Body&, stream&>;
     static_assert(is_body, "gantry: a replay's body takes one argument, a gantry::stream");
     if constexpr (is_body) {

@@ -6,6 +6,9 @@
 namespace gantry_test {
 
 TEST_CASE_FIXTURE(with_stream, "GEMMs are replayed, and one with a workspace is launched between") {
+  bool strict = false;
+  SUBCASE("as usual") {}
+  SUBCASE("strictly") { strict = true; }
   for (const gemm_under_test& gemm : gemms()) {
     INFO(gemm.name);
     gpu_problem first(gemm, gemm.dense(128, 192, 64));
@@ -13,7 +16,7 @@ TEST_CASE_FIXTURE(with_stream, "GEMMs are replayed, and one with a workspace is 
     gpu_problem split(gemm, gemm.dense(256, 128, 2048, 4));
     const unsigned without_workspace =
         first.workspace.size() + second.workspace.size() == 0 ? 8 : 0;
-    gantry::replay step;
+    gantry::replay step({.strict = strict});
     for (gpu_problem* chosen : {&first, &second, &first}) {
       chosen->spoil();
       split.spoil();

@@ -188,7 +188,7 @@ std::vector<catching_call> catching_calls() {
       {"a bound host function", errc::callee_threw,
        [](given x) { return bound_thrower(x).try_call(x.on); }},
       {"a replay", errc::invalid_block,
-       [](given x) { return gantry::replay().try_call(x.dry, throwing_body); }},
+       [](given x) { return gantry::replay({.strict = true}).try_call(x.dry, throwing_body); }},
   };
 }
 // clang-format on

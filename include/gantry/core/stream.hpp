@@ -22,9 +22,9 @@ struct stream_access;
 
 /// The base of a recorder and of a replay, either of which may take a stream's launches.
 struct launch_sink {
-  /// Null for a recorder. A replay enqueues the launches that it holds back, so that other work may
-  /// follow them. If the handle `escapes`, such work may come at any later time.
-  void (*release)(launch_sink& self, bool escapes) = nullptr;
+  /// Null for a recorder. A replay enqueues the launches that it holds back, and holds back no
+  /// more, since other work may follow them at any time once the handle is known.
+  void (*release)(launch_sink& self) = nullptr;
 
   bool is_recorder() const { return release == nullptr; }
 };
@@ -61,7 +61,7 @@ class GANTRY_DETAIL_VISIBLE stream {
 
   /// The handle, for CUDA's own calls. In a replay's body, launches are plain ones from here on.
   GANTRY_DETAIL_HIDDEN cudaStream_t native() const {
-    if (sink_ != nullptr && !sink_->is_recorder()) sink_->release(*sink_, true);
+    if (sink_ != nullptr && !sink_->is_recorder()) sink_->release(*sink_);
     return reinterpret_cast<cudaStream_t>(handle_);
   }
 

@@ -16,7 +16,9 @@ struct context_graphs {
     const relaxed_capture relaxed(driver());
     for (graph_cache& part : parts) part.destroy(graph_driver());
     capture.destroy();
+    guard.destroy();
     static_cast<void>(driver().destroy_stream(spare));
+    if (idle != nullptr) static_cast<void>(driver().destroy_stream(idle));
   }
 
   /// False after a reset and while the process exits, when the handles must not be touched.
@@ -30,10 +32,21 @@ struct context_graphs {
     return parts[index];
   }
 
+  /// A graph keeps the stack size that it was built with, and a deeper kernel would then fault.
+  /// The context is current.
+  void follow_stack_limit() {
+    std::size_t now = 0;
+    if (graph_driver().context_limit(&now, CU_LIMIT_STACK_SIZE).failed()) return;
+    if (std::exchange(stack_limit, now) == now) return;
+    for (graph_cache& part : parts) part.destroy(graph_driver());
+  }
+
   CUcontext context = nullptr;
   unsigned long long id = 0;
+  std::size_t stack_limit = 0;
   CUstream spare = nullptr;
-  hidden_capture capture;
+  CUstream idle = nullptr;  ///< the guard's
+  hidden_capture capture, guard;
   std::vector<graph_cache> parts;  ///< in the order of the body
 };
 
@@ -49,7 +62,8 @@ inline context_graphs* graphs_for(CUstream stream, std::list<context_graphs>& al
   context_graphs& made = all.emplace_back();
   made.context = entered.handle();
   made.id = entered.id();
-  if (driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed()) {
+  if (driver().create_stream(&made.spare, CU_STREAM_NON_BLOCKING).failed() ||
+      driver().create_stream(&made.idle, CU_STREAM_NON_BLOCKING).failed()) {
     all.pop_back();
     return nullptr;
   }

@@ -2,6 +2,7 @@
 // graph.
 #pragma once
 
+#include <gantry/impl/dispatch/sinks.hpp>
 #include <gantry/impl/driver/memory.hpp>
 #include <gantry/replay/graph.hpp>
 
@@ -15,10 +16,51 @@ GANTRY_DETAIL_COLD inline status refuse_foreign(std::source_location where, std:
                "on the body's stream first, on the body's thread"});
 }
 
+GANTRY_DETAIL_COLD inline status refuse_other_thread(std::source_location where,
+                                                     std::string_view call) {
+  const bool waits = call.starts_with("cuCtxSynchronize");
+  return fail(errc::foreign_work, {"replay", where},
+              {"another thread called ", call,
+               waits ? " (as cudaDeviceSynchronize and cublasDestroy do)" : "",
+               " while launches were held back, which CUDA refused, so the step is incomplete; "
+               "make that call between steps"});
+}
+
 GANTRY_DETAIL_COLD inline status refuse_lost_event(std::source_location where) {
   return fail(errc::foreign_work, {"replay", where},
               {"CUDA found an event invalid, as it is if the body recorded it between launches "
                "that were held back; call native() on the body's stream first"});
+}
+
+GANTRY_DETAIL_COLD inline status refuse_outer_stream(const replay_turn& turn) {
+  return fail(
+      errc::foreign_work, {turn.target->name(*turn.target), *turn.where},
+      {"was given the outer stream of a strict replay that holds launches back; give it the body's "
+       "stream"});
+}
+
+GANTRY_DETAIL_COLD inline status refuse_legacy_stream(const replay_turn& turn) {
+  return fail(
+      errc::foreign_work, {turn.target->name(*turn.target), *turn.where},
+      {"cannot use the legacy stream while another thread's replay holds launches back on its "
+       "per-thread stream; give either one a stream made with cudaStreamNonBlocking"});
+}
+
+/// Whether a node of the graph allocates `address`. If the driver does not say, one may.
+GANTRY_DETAIL_COLD inline bool may_allocate(CUgraph graph, std::uintptr_t address) {
+  std::size_t count = 0;
+  if (driver().graph_nodes(graph, nullptr, &count).failed()) return true;
+  std::vector<CUgraphNode> nodes(count);
+  if (count != 0 && driver().graph_nodes(graph, nodes.data(), &count).failed()) return true;
+  for (CUgraphNode node : nodes) {
+    CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+    if (graph_driver().node_type(node, &type).failed()) return true;
+    if (type != CU_GRAPH_NODE_TYPE_MEM_ALLOC) continue;
+    CUDA_MEM_ALLOC_NODE_PARAMS made = {};
+    if (graph_driver().allocation_of_node(node, &made).failed()) return true;
+    if (address - made.dptr <= made.bytesize) return true;
+  }
+  return false;
 }
 
 /// CUDA reads and writes pageable memory during the call, which a graph would do too late.

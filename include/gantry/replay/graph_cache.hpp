@@ -25,6 +25,7 @@ class graph_cache {
 
   /// Whatever cannot have a graph is launched plainly, up to the first launch that fails.
   status run(launch_list& launches, const graph_target& at, std::source_location where) {
+    launches.renew_opt_ins(at.cuda);
     if (CUgraphExec graph = launches.size() < shortest ? nullptr : find(launches, at)) {
       const cuda_result launched = at.graphs.launch(graph, at.stream);
       if (launched.failed()) return cuda_failure({"replay", where}, launched);
@@ -39,6 +40,7 @@ class graph_cache {
 
   void destroy(const graph_table& graphs) {
     for (sequence_graph& each : recent_) each.destroy(graphs);
+    recent_.clear();
   }
 
  private:

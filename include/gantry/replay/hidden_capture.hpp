@@ -1,5 +1,5 @@
-// Keeps other work from overtaking the launches that a replay holds back. The stream is captured
-// meanwhile: whatever is put on it waits in a graph, and CUDA refuses whatever cannot wait.
+// A capture that the program does not know of. Whatever is put on its stream waits in a graph, and
+// CUDA refuses whatever cannot wait.
 #pragma once
 
 #include <gantry/replay/foreign_work.hpp>
@@ -11,36 +11,48 @@ namespace detail {
 /// every graph, only `destroy` frees it.
 class hidden_capture {
  public:
-  /// False if the stream cannot be captured, as when someone else is capturing it. The mode makes
-  /// CUDA refuse this thread's `cudaFree`, which would take memory from under the launches.
-  bool begin(const graph_target& at) {
-    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
-    if (at.cuda.stream_capture(at.stream, &state).failed()) return false;
-    if (state != CU_STREAM_CAPTURE_STATUS_NONE) return false;
-    if (graph_ == nullptr && at.graphs.create_graph(&graph_, 0).failed()) return false;
-    constexpr auto mode = CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
-    return !at.graphs.capture_into(at.stream, graph_, nullptr, nullptr, 0, mode).failed();
+  bool begin(CUstream stream, CUstreamCaptureMode mode) {
+    const graph_table& graphs = graph_driver();
+    if (graph_ == nullptr && graphs.create_graph(&graph_, 0).failed()) return false;
+    if (graphs.capture_into(stream, graph_, nullptr, nullptr, 0, mode).failed()) return false;
+    stream_ = stream;
+    return true;
   }
 
-  static bool is_undisturbed(const graph_target& at) {
+  bool is_active() const { return stream_ != nullptr; }
+
+  GANTRY_DETAIL_INLINE bool is_undisturbed() const {
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
     std::size_t count = 0;
     const cuda_result outcome =
-        at.graphs.capture_info(at.stream, &state, nullptr, nullptr, nullptr, nullptr, &count);
+        graph_driver().capture_info(stream_, &state, nullptr, nullptr, nullptr, nullptr, &count);
     return !outcome.failed() && state == CU_STREAM_CAPTURE_STATUS_ACTIVE && count == 0;
   }
 
-  /// Whether it caught anything, which `run_caught` must then settle.
-  bool end(const graph_target& at) {
+  /// Whether the stream is in this capture, also by a fork, and nothing there allocates `address`.
+  GANTRY_DETAIL_COLD bool rules_out(CUstream stream, std::uintptr_t address) const {
+    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
+    CUgraph graph = nullptr;
+    const cuda_result outcome =
+        graph_driver().capture_info(stream, &state, nullptr, &graph, nullptr, nullptr, nullptr);
+    if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE) return false;
+    return graph == graph_ && !may_allocate(graph_, address);
+  }
+
+  void end() {
     CUgraph ended = nullptr;
-    outcome_ = at.cuda.end_capture(at.stream, &ended);
+    outcome_ = driver().end_capture(std::exchange(stream_, nullptr), &ended);
     if (outcome_.failed()) {
       graph_ = nullptr;  // The driver has destroyed it.
     } else {
-      outcome_ = at.cuda.graph_nodes(graph_, nullptr, &caught_);
+      outcome_ = driver().graph_nodes(graph_, nullptr, &caught_);
     }
-    return outcome_.failed() || caught_ != 0;
   }
+
+  /// After `end`: whether CUDA refused a call because of it.
+  bool was_invalidated() const { return outcome_.code == cudaErrorStreamCaptureInvalidated; }
+  /// After `end`: whether there is anything else, which `run_caught` must then settle.
+  bool has_caught() const { return outcome_.failed() ? !was_invalidated() : caught_ != 0; }
 
   GANTRY_DETAIL_COLD status run_caught(const graph_target& at, std::source_location where) const {
     switch (outcome_.code) {
@@ -48,8 +60,6 @@ class hidden_capture {
         return run_foreign(graph_, caught_, at, where);
       case cudaErrorStreamCaptureUnjoined:
         return refuse_foreign(where, "the body made another stream wait for this one");
-      case cudaErrorStreamCaptureInvalidated:
-        return refuse_foreign(where, "CUDA refused a call that waits, allocates or frees");
       case cudaErrorIllegalState:
         return refuse_foreign(where, "the body captured the stream");
       default:
@@ -63,6 +73,7 @@ class hidden_capture {
   }
 
  private:
+  CUstream stream_ = nullptr;
   CUgraph graph_ = nullptr;
   cuda_result outcome_;
   std::size_t caught_ = 0;

@@ -44,32 +44,44 @@ class launch_list {
  public:
   std::size_t size() const { return launches_.size(); }
 
-  void add(const kernel_call& made, CUfunction function, const CUlaunchConfig& config) {
-    held_launch& added =
-        launches_.emplace_back(held_launch{form_of(function, config),
-                                           {{config.gridDimX, config.gridDimY, config.gridDimZ},
-                                            {config.blockDimX, config.blockDimY, config.blockDimZ},
-                                            config.sharedMemBytes},
-                                           starts_.size(),
-                                           words_.size(),
-                                           &made.target,
-                                           made.where});
+  void add(const kernel_call& made, const placement& placed, const CUlaunchConfig& config) {
+    held_launch& added = launches_.emplace_back();
+    take_form(placed.function, config, added.form);
+    added.size = {{config.gridDimX, config.gridDimY, config.gridDimZ},
+                  {config.blockDimX, config.blockDimY, config.blockDimZ},
+                  config.sharedMemBytes};
+    added.target = &made.target;
+    added.where = made.where;
     const signature_description* received = made.code().received;
-    if (received == nullptr) received = &made.signature;
-    for (int i = 0; i < received->parameter_count; ++i) {
-      add_parameter(made.parameters[i], received->parameters[i].type->size);
-    }
-    added.form.parameter_count = starts_.size() - added.first_parameter;
-    added.form.word_count = words_.size() - added.first_word;
+    add_parameters(received != nullptr ? *received : made.signature, made.parameters, added);
     if (made.owner != nullptr && (owners_.empty() || owners_.back().get() != made.owner)) {
       owners_.emplace_back(made.owner);
+    }
+    if (const auto shared = static_cast<int>(config.sharedMemBytes);
+        shared > placed.granted_shared.load()) {
+      need({placed.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared,
+            placed.max_dynamic_shared});
+    }
+    if (const auto& [x, y, z] = added.form.cluster; x * y * z > 8) {
+      need({placed.function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1, 1});
+    }
+  }
+
+  /// The body's own `cudaFuncSetAttribute` may have taken back what an earlier launch was checked
+  /// with. If this fails, so does that launch, which reports it.
+  void renew_opt_ins(const driver_table& cuda) const {
+    for (auto [function, attribute, least, most] : opt_ins_) {
+      int allowed = 0;
+      if (cuda.function_attribute(&allowed, attribute, function).failed() || allowed < least) {
+        static_cast<void>(cuda.set_function_attribute(function, attribute, most));
+      }
     }
   }
 
   void clear() {
     launches_.clear();
-    starts_.clear();
-    words_.clear();
+    used_starts_ = used_words_ = 0;
+    opt_ins_.clear();
     owners_.clear();
   }
 
@@ -89,7 +101,7 @@ class launch_list {
     word* to = words_.data() + kept.first_word;
     const word* from = newer.words_.data() + kept.first_word;
     word difference = 0;
-    for (std::size_t i = 0; i < kept.form.word_count; ++i) {
+    for (std::size_t i = 0, count = kept.form.word_count; i < count; ++i) {
       difference |= std::exchange(to[i], from[i]) ^ from[i];
     }
     const launch_size& size = newer.launches_[index].size;
@@ -99,13 +111,14 @@ class launch_list {
   /// Valid until the next call.
   CUDA_KERNEL_NODE_PARAMS node(std::size_t index) {
     const held_launch& held = launches_[index];
-    pointers_.resize(held.form.parameter_count);
-    for (std::size_t i = 0; i < pointers_.size(); ++i) {
-      pointers_[i] = &words_[starts_[held.first_parameter + i]];
-    }
+    const std::size_t count = held.form.parameter_count;
+    const std::size_t* starts = starts_.data() + held.first_parameter;
+    word* words = words_.data();
+    void** pointers = with_room(pointers_, count);
+    for (std::size_t i = 0; i < count; ++i) pointers[i] = words + starts[i];
     const auto& [grid, block, shared_bytes] = held.size;
-    return {held.form.function, grid[0],      grid[1],          grid[2], block[0], block[1],
-            block[2],           shared_bytes, pointers_.data(), nullptr, nullptr,  nullptr};
+    return {held.form.function, grid[0],      grid[1],  grid[2], block[0], block[1],
+            block[2],           shared_bytes, pointers, nullptr, nullptr,  nullptr};
   }
 
   /// A plain launch. The stream's context is current.
@@ -125,8 +138,20 @@ class launch_list {
  private:
   using word = std::uint64_t;
 
-  static launch_form form_of(CUfunction function, const CUlaunchConfig& config) {
-    launch_form form = {function};
+  struct opt_in {
+    CUfunction function;
+    CUfunction_attribute attribute;
+    int least, most;
+
+    bool operator==(const opt_in&) const = default;
+  };
+
+  void need(const opt_in& needed) {
+    if (opt_ins_.empty() || opt_ins_.back() != needed) opt_ins_.push_back(needed);
+  }
+
+  static void take_form(CUfunction function, const CUlaunchConfig& config, launch_form& form) {
+    form.function = function;
     for (unsigned i = 0; i < config.numAttrs; ++i) {
       const CUlaunchAttribute& given = config.attrs[i];
       if (given.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
@@ -135,7 +160,6 @@ class launch_list {
       form.cooperative |= given.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
       form.dependent |= given.id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
     }
-    return form;
   }
 
   static void add_attributes(const launch_form& form, driver_config& config) {
@@ -150,25 +174,48 @@ class launch_list {
   }
 
   /// The driver copies parameters as bytes, so these need none of their types' alignment.
-  GANTRY_DETAIL_INLINE void add_parameter(const void* value, std::size_t bytes) {
-    const std::size_t start = words_.size();
-    starts_.push_back(start);
-    // The usual sizes are spelled out, which saves a call of `memcpy`.
-    if (bytes == sizeof(word) || bytes == sizeof(int)) {
-      word whole = 0;
-      if (bytes == sizeof(word)) std::memcpy(&whole, value, sizeof(word));
-      if (bytes == sizeof(int)) std::memcpy(&whole, value, sizeof(int));
-      words_.push_back(whole);
-    } else {
-      words_.resize(start + (bytes + sizeof(word) - 1) / sizeof(word));
-      std::memcpy(&words_[start], value, bytes);
+  GANTRY_DETAIL_INLINE void add_parameters(const signature_description& signature,
+                                           void* const* values, held_launch& added) {
+    const auto count = static_cast<std::size_t>(signature.parameter_count);
+    std::size_t* starts = with_room(starts_, used_starts_ + count) + used_starts_;
+    std::size_t end = used_words_;
+    word* words = with_room(words_, end + count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t bytes = signature.parameters[i].type->size;
+      starts[i] = end;
+      // The usual sizes are spelled out, which saves a call of `memcpy`.
+      if (bytes == sizeof(word)) {
+        std::memcpy(&words[end++], values[i], sizeof(word));
+      } else if (bytes == sizeof(int)) {
+        word whole = 0;
+        std::memcpy(&whole, values[i], sizeof(int));
+        words[end++] = whole;
+      } else {
+        end += (bytes + sizeof(word) - 1) / sizeof(word);
+        words = with_room(words_, end + count - i);
+        words[end - 1] = 0;
+        std::memcpy(&words[starts[i]], values[i], bytes);
+      }
     }
+    added.form.parameter_count = count;
+    added.form.word_count = end - used_words_;
+    added.first_parameter = std::exchange(used_starts_, used_starts_ + count);
+    added.first_word = std::exchange(used_words_, end);
+  }
+
+  template <class T>
+  GANTRY_DETAIL_INLINE static T* with_room(std::vector<T>& storage, std::size_t size) {
+    if (storage.size() < size) [[unlikely]]
+      storage.resize(size);
+    return storage.data();
   }
 
   std::vector<held_launch> launches_;
   std::vector<std::size_t> starts_;  ///< of each parameter, in `words_`
   std::vector<word> words_;
+  std::size_t used_starts_ = 0, used_words_ = 0;  ///< those two only grow, which is faster
   std::vector<void*> pointers_;
+  std::vector<opt_in> opt_ins_;
   std::vector<shared<const resource>> owners_;
 };
 

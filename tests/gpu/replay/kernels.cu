@@ -27,6 +27,19 @@ __global__ void mix_many(char first, unsigned* out, salts many, short last, int 
   fold(out, out, salt, n);
 }
 
+__global__ void count_in_order(unsigned* counts, unsigned number) {
+  if (counts[0]++ != number) ++counts[1];
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+static __device__ __noinline__ unsigned sum_to(unsigned depth) {
+  volatile unsigned frame[64];
+  frame[depth % 64] = depth;
+  return depth == 0 ? 0 : sum_to(depth - 1) + frame[depth % 64];
+}
+
+__global__ void recurse(unsigned* sum, unsigned depth) { *sum += sum_to(depth); }
+
 void mix_with_chevrons(cudaStream_t stream, unsigned* out, const unsigned* in, unsigned salt,
                        int n) {
   mix<<<1, 64, 0, stream>>>(out, in, salt, n);

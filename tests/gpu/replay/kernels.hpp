@@ -20,6 +20,12 @@ struct alignas(64) salts {
 /// The same for all of `many`, between parameters that leave padding.
 GANTRY_TEST_MIXER void mix_many(char first, unsigned* out, salts many, short last, int n);
 
+/// Counts launches in counts[0], and in counts[1] those whose `number` is not the count so far.
+GANTRY_TEST_MIXER void count_in_order(unsigned* counts, unsigned number);
+
+/// Adds 1 + 2 + ... + depth to *sum, with over 256 bytes of stack for each term.
+GANTRY_TEST_MIXER void recurse(unsigned* sum, unsigned depth);
+
 /// `mix` through `<<<>>>`.
 void mix_with_chevrons(cudaStream_t stream, unsigned* out, const unsigned* in, unsigned salt,
                        int n);

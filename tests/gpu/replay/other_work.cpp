@@ -170,7 +170,7 @@ TEST_CASE_FIXTURE(with_other_work, "so does the legacy stream, if it is ordered 
 }
 
 TEST_CASE_FIXTURE(with_other_work, "a refused cudaFreeAsync and a lost event record are reported") {
-  if (gantry::detail::graph_driver().read_log.function == nullptr) return skip("needs CUDA 12.9");
+  if (!has_driver_log()) return skip("needs CUDA 12.9");
   step = warmed_up();
   void* temporary = nullptr;
   REQUIRE_CUDA(cudaMallocAsync(&temporary, 1, on));
@@ -185,6 +185,110 @@ TEST_CASE_FIXTURE(with_other_work, "a refused cudaFreeAsync and a lost event rec
   check_refused(step.try_call(on, records), gantry::errc::foreign_work, "an event");
   cudaGetLastError();
   check_like_plain([&](gantry::stream s) { chain(s); });
+}
+
+TEST_CASE_FIXTURE(with_other_work, "a strict replay runs graphs, and any work through native()") {
+  for (const auto& row : all_work()) {
+    INFO(row.first);
+    step = gantry::replay({.strict = true});
+    check_like_plain([&](gantry::stream s) {
+      row.second(on), chain(s), gantry::host_function<set_bytes>(s, a, 1), chain(s);
+      row.second(s.native()), chain(s);
+    });
+    CHECK(step.counts().replayed == 4 * 10);
+  }
+}
+
+TEST_CASE_FIXTURE(with_other_work, "a strict replay makes each use of the outer stream fail") {
+  void* pooled = nullptr;
+  REQUIRE_CUDA(cudaMallocAsync(&pooled, 1, on));
+  REQUIRE_CUDA(cudaEventRecord(event, side.on));
+  const std::map<std::string, std::function<cudaError_t()>> uses = {
+      {"cuEventRecord", [&] { return cudaEventRecord(event, on); }},
+      {"cuStreamWaitEvent", [&] { return cudaStreamWaitEvent(on, event); }},
+      {"cuMemset", [&] { return set_bytes(a, 0, on); }},
+      {"cuMemcpy", [&] { return copy(a, pinned, on), cudaGetLastError(); }},
+      {"cuLaunchKernel", [&] { return mix_with_chevrons(on, a, b, 0, 1), cudaGetLastError(); }},
+      {"cuMemFreeAsync", [&] { return cudaFreeAsync(pooled, on); }},
+      {"cuStreamSynchronize", [&] { return cudaStreamSynchronize(on); }}};
+  const auto expected = effect_of([&] { chain(on); });
+  step = warmed_up(true);
+  for (const auto& row : uses) {
+    INFO(row.first);
+    gantry::status outcome;
+    const auto effect = effect_of([&] {
+      outcome = step.try_call(on, [&](gantry::stream s) {
+        chain(s);
+        CHECK(row.second() != cudaSuccess);
+        cudaGetLastError();
+        chain(s);
+      });
+    });
+    if (!has_driver_log()) continue;
+    check_refused(outcome, gantry::errc::foreign_work, "CUDA refused " + row.first);
+    CHECK(effect == expected);
+  }
+  REQUIRE_CUDA(cudaFreeAsync(pooled, on));
+  check_ok(step.try_call(on, [&](gantry::stream s) {
+    chain(s);
+    check_refused(gantry::launch<mix>.try_call(on, {1, 1}, a, b, 0, 1), gantry::errc::foreign_work,
+                  "strict");
+  }));
+}
+
+TEST_CASE_FIXTURE(with_other_work, "gantry's waits and legacy launches follow held launches") {
+  step = warmed_up();
+  check_like_plain(gantry::per_thread_stream, [&](gantry::stream s) {
+    chain(s), chain(gantry::legacy_stream), chain(s),
+        gantry::synchronize(gantry::per_thread_stream);
+  });
+  CHECK(step.counts().replayed == 5 * 10);
+}
+
+TEST_CASE_FIXTURE(with_other_work, "a launch on the outer stream may stand inside a fork") {
+  step = warmed_up();
+  check_like_plain([&](gantry::stream s) {
+    chain(s), order(on, side.on);
+    gantry::launch<mix>(side.on, {1, 64}, b + length, b + length, salt, length);
+    chain(on), order(side.on, on), chain(s);
+  });
+}
+
+TEST_CASE_FIXTURE(with_other_work,
+                  "the hidden capture passes its own memory, and no host pointer") {
+  int reads_pageable = 0;
+  REQUIRE_CUDA(cudaDeviceGetAttribute(&reads_pageable, cudaDevAttrPageableMemoryAccess, 0));
+  if (reads_pageable != 0) return skip("this GPU takes host pointers");
+  step = warmed_up();
+  check_like_plain([&](gantry::stream s) {
+    chain(s);
+    unsigned* scratch = nullptr;
+    REQUIRE_CUDA(cudaMallocAsync(&scratch, 16 * sizeof *scratch, on));
+    REQUIRE_CUDA(set_bytes(scratch, 1, on));
+    gantry::launch<mix>(on, {1, 64}, a, scratch, salt, 16);
+    order(on, side.on);
+    for (cudaStream_t each : {on, side.on}) {
+      check_refused(gantry::launch<mix>.try_call(each, {1, 1}, a, &pageable[0], 0, 1),
+                    gantry::errc::invalid_pointer, "argument 2");
+    }
+    order(side.on, on);
+    REQUIRE_CUDA(cudaFreeAsync(scratch, on));
+  });
+}
+
+TEST_CASE_FIXTURE(with_other_work, "a thread in the relaxed capture mode may free in a body") {
+  step = warmed_up();
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  REQUIRE_CUDA(cudaThreadExchangeStreamCaptureMode(&mode));
+  check_like_plain([&](gantry::stream s) {
+    unsigned* temporary = nullptr;
+    REQUIRE_CUDA(cudaMalloc(&temporary, 4 << 20));
+    gantry::host_function<set_bytes>(s, temporary, 1);
+    for (int i = 0; i < 5; ++i) gantry::launch<mix>(s, {1, 64}, a, temporary, salt, 16);
+    REQUIRE_CUDA(cudaFree(temporary));
+  });
+  REQUIRE_CUDA(cudaThreadExchangeStreamCaptureMode(&mode));
+  CHECK(step.counts().replayed == 0);
 }
 
 }  // namespace gantry_test

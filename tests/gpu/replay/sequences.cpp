@@ -55,6 +55,43 @@ TEST_CASE_FIXTURE(with_replay, "cluster, cooperative and dependent nodes survive
   CHECK(step.counts().replayed == 4 * 6);
 }
 
+TEST_CASE_FIXTURE(with_replay, "a body may opt in to the exact shared memory of each launch") {
+  check_like_plain(
+      [&](gantry::stream s) {
+        // Steps build a graph, update one node of it, update all, and are too short for one.
+        const unsigned seed = salt == 3 ? 1 : 0;
+        for (const unsigned kib : {56U, 62U - salt, 50U, 1U}) {
+          if (salt == 4 && kib == 50) continue;
+          REQUIRE_CUDA(cudaFuncSetAttribute(reinterpret_cast<const void*>(mix),
+                                            cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                            static_cast<int>(kib << 10)));
+          gantry::launch<mix>(s, {2, 64, kib << 10}, a, b, seed, length);
+        }
+      },
+      5);
+  CHECK(step.counts().replayed == 3 * 4);
+  CHECK(step.counts().updated == 1 + 4);
+}
+
+TEST_CASE_FIXTURE(with_replay, "the stack limit may change between steps") {
+  const auto steps_to = [&](unsigned depth) {
+    check_like_plain([&](gantry::stream s) {
+      for (int i = 0; i < 5; ++i) gantry::launch<recurse>(s, {1, 1}, a, depth);
+    });
+  };
+  const auto set_limit = [](std::size_t bytes) {
+    REQUIRE_CUDA(cudaDeviceSetLimit(cudaLimitStackSize, bytes));
+  };
+  steps_to(1);
+  set_limit(8192);
+  steps_to(20);
+  set_limit(1024), set_limit(8192);
+  steps_to(20);
+  set_limit(1024);
+  steps_to(1);
+  CHECK(step.counts().built == 3);
+}
+
 TEST_CASE_FIXTURE(with_replay, "launches before a refusal run, and the next step works") {
   step = warmed_up();
   const auto expected = effect_of([&] { chain(on); });

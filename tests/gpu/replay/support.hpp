@@ -9,6 +9,8 @@
 
 namespace gantry_test {
 
+inline bool has_driver_log() { return gantry::detail::graph_driver().read_log.function != nullptr; }
+
 /// Adds `amount` to the first 32 elements, and triples them.
 inline constexpr std::string_view bump_ptx = R"(.version 7.0
 .target sm_75
@@ -48,8 +50,8 @@ struct with_replay : with_stream {
   }
 
   /// A new replay that expects long steps, so that it holds launches back until a body ends.
-  gantry::replay warmed_up() const {
-    gantry::replay made;
+  gantry::replay warmed_up(bool strict = false) const {
+    gantry::replay made({.strict = strict});
     effect_of([&] { made(on, [&](gantry::stream s) { chain(s, 99); }); });
     return made;
   }

@@ -15,7 +15,10 @@ TEST_CASE_FIXTURE(with_stream, "tensor descriptors are replayed, and scratch is 
                                          patterned<float>(rows * cols)};
   gantry::device_buffer<__half> halves[] = {patterned<__half>(1024), patterned<__half>(1024)};
 
-  gantry::replay step;
+  bool strict = false;
+  SUBCASE("as usual") {}
+  SUBCASE("strictly") { strict = true; }
+  gantry::replay step({.strict = strict});
   int turn = 0;
   for (int round = 0; round < 3; ++round) {
     step(on, [&](gantry::stream s) {

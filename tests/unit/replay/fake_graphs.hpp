@@ -3,6 +3,8 @@
 #pragma once
 
 #include <gantry/replay.hpp>
+#include <set>
+#include <thread>
 
 #include "support/fake_loader.hpp"
 
@@ -11,7 +13,7 @@ namespace gantry_test {
 struct fake_node {
   int value = 0;
   CUgraphNodeType type = CU_GRAPH_NODE_TYPE_KERNEL;
-  const void* source = nullptr;  ///< of a copy
+  const void* source = nullptr;  ///< of a copy, or what an allocation gives
 };
 
 struct fake_graph {
@@ -19,6 +21,7 @@ struct fake_graph {
   const fake_graph* original = nullptr;  ///< of an executable one
   CUgraphNode last = nullptr;
   bool is_invalid = false;
+  std::thread::id owner = {};  ///< of a capture that is not relaxed
 };
 
 #pragma GCC diagnostic push
@@ -30,11 +33,21 @@ class fake_graphs : public fake_loader {
   std::list<fake_graph> graphs;  ///< executable ones too
   std::map<CUstream, fake_graph*> captures;
   int own_streams = 0;
+  std::set<CUstream> blocking_streams = {cudaStreamPerThread};
+  std::size_t stack_limit = 1024;
   std::string log;
 
   fake_graphs() {
+    thread_mode() = CU_STREAM_CAPTURE_MODE_GLOBAL;
     connect<&fake_graphs::launch_kernel>(table.launch);
     connect<&fake_graphs::is_capturing>(table.stream_capture);
+    connect<&fake_graphs::context_of>(table.stream_context);
+    connect<&fake_graphs::query>(graph_table.query_stream);
+    connect<&fake_graphs::flags_of>(graph_table.stream_flags);
+    connect<&fake_graphs::limit>(graph_table.context_limit);
+    connect<&fake_graphs::wait>(table.synchronize_stream);
+    route<exchange_thread_mode>(table.exchange_capture_mode);
+    route<allocation_of_node>(graph_table.allocation_of_node);
     connect<&fake_graphs::create_stream>(table.create_stream);
     connect<&fake_graphs::destroy_stream>(table.destroy_stream);
     connect<&fake_graphs::begin_capture>(table.begin_capture);
@@ -68,6 +81,35 @@ class fake_graphs : public fake_loader {
         reinterpret_cast<CUgraphNode>(&capture->second->nodes.emplace_back(work));
   }
 
+  static CUstreamCaptureMode& thread_mode() {
+    static thread_local CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    return mode;
+  }
+
+  /// Logs a line as the calling thread's.
+  void say(const std::string& words) {
+    log += "[05:18:53.218][" + std::to_string(pthread_self()) + "][CUDA][E] " + words + "\n";
+  }
+
+  /// As CUDA refuses a use of a captured stream that cannot wait.
+  int refuse_on(CUstream on, const std::string& name) {
+    if (std::exchange(captures.at(on)->is_invalid, true)) {
+      say("Returning 901 (CUDA_ERROR_STREAM_CAPTURE_INVALIDATED) from " + name);
+      return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    }
+    say("Returning 900 (CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED) from " + name);
+    return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  }
+
+  /// Whether this thread may allocate and free. If not, the capture that forbids it is invalidated.
+  bool allows(const std::string& name) {
+    for (const auto& [on, graph] : captures) {
+      if (graph->owner != std::this_thread::get_id()) continue;
+      if (thread_mode() != CU_STREAM_CAPTURE_MODE_RELAXED) return refuse_on(on, name) == 0;
+    }
+    return true;
+  }
+
  private:
   template <auto Member, class... Args>
   static int call(fake_driver& gpu, Args... args) {
@@ -84,9 +126,33 @@ class fake_graphs : public fake_loader {
   }
 
   int launch_kernel(const CUlaunchConfig* config, CUfunction function, void** parameters, void**) {
+    if (is_invalid(config->hStream)) return refuse_on(config->hStream, "cuLaunchKernelEx");
+    for (CUstream each : blocking_streams) {
+      if (config->hStream != cudaStreamLegacy || !captures.contains(each)) continue;
+      if (each == cudaStreamPerThread || is_current(each)) return refuse_on(each, "cuLaunchKernel");
+    }
     const int code = launch(config, function, parameters, nullptr);
     if (code == 0) enqueue(config->hStream, {*static_cast<int*>(parameters[0])});
     return code;
+  }
+  bool is_invalid(CUstream on) const {
+    return captures.contains(on) && captures.at(on)->is_invalid;
+  }
+  static bool is_current(CUstream on) {
+    return reinterpret_cast<fake_stream*>(on)->device == current();
+  }
+  int context_of(CUstream on, CUcontext* out) {
+    return is_invalid(on) ? refuse_on(on, "cuStreamGetCtx") : stream_context(on, out);
+  }
+  int query(CUstream on) { return captures.contains(on) ? refuse_on(on, "cuStreamQuery") : 0; }
+  int wait(CUstream on) { return captures.contains(on) ? refuse_on(on, "cuStreamSynchronize") : 0; }
+  int flags_of(CUstream on, unsigned* out) {
+    *out = blocking_streams.contains(on) ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING;
+    return captures.contains(on) ? refuse_on(on, "cuStreamGetFlags") : 0;
+  }
+  int limit(std::size_t* out, CUlimit) const { return *out = stack_limit, 0; }
+  static int exchange_thread_mode(fake_driver&, CUstreamCaptureMode* mode) {
+    return std::swap(*mode, thread_mode()), 0;
   }
   int is_capturing(CUstream on, CUstreamCaptureStatus* out) const {
     const auto found = captures.find(on);
@@ -111,21 +177,26 @@ class fake_graphs : public fake_loader {
     return 0;
   }
   int capture_into(CUstream on, CUgraph graph, const CUgraphNode*, const CUgraphEdgeData*,
-                   std::size_t, CUstreamCaptureMode) {
+                   std::size_t, CUstreamCaptureMode mode) {
+    if (mode != CU_STREAM_CAPTURE_MODE_RELAXED) graph_of(graph).owner = std::this_thread::get_id();
     return captures.emplace(on, &graph_of(graph)).second ? 0 : CUDA_ERROR_ILLEGAL_STATE;
   }
   int end_capture(CUstream on, CUgraph* out) {
     fake_graph* made = captures.extract(on).mapped();
+    if (made->owner != std::thread::id() && made->owner != std::this_thread::get_id()) {
+      return CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
+    }
     *out = made->is_invalid ? nullptr : reinterpret_cast<CUgraph>(made);
     if (*out != nullptr) return 0;
     destroy(made);
     return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
   }
-  int capture_info(CUstream on, CUstreamCaptureStatus* state, cuuint64_t*, CUgraph*,
+  int capture_info(CUstream on, CUstreamCaptureStatus* state, cuuint64_t*, CUgraph* out,
                    const CUgraphNode** last, const CUgraphEdgeData**, std::size_t* number) {
-    const fake_graph& graph = *captures.at(on);
+    fake_graph& graph = *captures.at(on);
+    if (out != nullptr) *out = reinterpret_cast<CUgraph>(&graph);
     if (last != nullptr) *last = &graph.last;
-    *number = graph.nodes.empty() ? 0 : 1;
+    if (number != nullptr) *number = graph.nodes.empty() ? 0 : 1;
     return is_capturing(on, state);
   }
   static int list_nodes(fake_driver&, CUgraph graph, CUgraphNode* out, std::size_t* number) {
@@ -143,6 +214,11 @@ class fake_graphs : public fake_loader {
     out->srcMemoryType = CU_MEMORYTYPE_HOST;
     out->srcHost = reinterpret_cast<fake_node*>(node)->source;
     out->dstMemoryType = CU_MEMORYTYPE_ARRAY;
+    return 0;
+  }
+  static int allocation_of_node(fake_driver&, CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS* out) {
+    out->dptr = reinterpret_cast<CUdeviceptr>(reinterpret_cast<fake_node*>(node)->source);
+    out->bytesize = 4;
     return 0;
   }
   int instantiate(CUgraphExec* out, CUgraph graph, unsigned long long) {

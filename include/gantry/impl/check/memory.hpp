@@ -3,6 +3,7 @@
 
 #include <gantry/impl/check/destination.hpp>
 #include <gantry/impl/check/extent.hpp>
+#include <gantry/impl/driver/held.hpp>
 #include <gantry/impl/driver/host_memory.hpp>
 #include <gantry/impl/driver/memory.hpp>
 
@@ -47,7 +48,7 @@ GANTRY_DETAIL_COLD inline status check_unknown(const call& made, int index, cons
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   const cuda_result outcome = at.cuda.stream_capture(at.stream, &capture);
   if (outcome.failed()) return cuda_failure(made, outcome);
-  if (capture != CU_STREAM_CAPTURE_STATUS_NONE) return {};
+  if (capture != CU_STREAM_CAPTURE_STATUS_NONE && capture_may_own(at.stream, address)) return {};
 
   return refuse_argument(
       made, index, errc::invalid_pointer,

@@ -23,35 +23,15 @@ GANTRY_DETAIL_COLD inline status record_call(const host_call& made, recording_si
   return {};
 }
 
-/// One call's dealings with the replay that its stream leads to, if there is one.
-class replay_turn : public replay_decision {
- public:
-  replay_turn() = default;
-  replay_turn(const replay_turn&) = delete;
-  replay_turn& operator=(const replay_turn&) = delete;
-  GANTRY_DETAIL_INLINE ~replay_turn() noexcept(false) {
-    if (is_in_step) replay_->end_launch();
-  }
+inline stream_work work_of(const kernel_call& made) {
+  const added_steps* steps = made.target.steps;
+  const bool is_bare = steps == nullptr || !steps->enqueues_more(made);
+  return is_bare ? stream_work::bare_launch : stream_work::launch;
+}
 
-  /// Only a bare kernel launch can be held back. Any other call first releases those that are.
-  status begin(const call& made, bool is_kernel, launch_sink& sink, destination& at) {
-    replay_ = static_cast<replaying_sink*>(&sink);
-    const added_steps* steps = made.target.steps;
-    if (is_kernel && (steps == nullptr || !steps->enqueues_more(made))) {
-      return replay_->begin_launch(at, *this);
-    }
-    sink.release(sink, false);
-    return {};
-  }
-
-  status hold(const kernel_call& made, const destination& at) const {
-    replay_->hold(made, at);
-    return {};
-  }
-
- private:
-  replaying_sink* replay_;
-};
+inline stream_work work_of(const host_call& made) {
+  return made.code().needs_gpu ? stream_work::anything : stream_work::none;
+}
 
 /// The end of the route for a call with added steps, or under a debugging mode.
 __attribute__((noinline)) inline status enqueue_wrapped(const call& made, destination& at,
@@ -66,6 +46,27 @@ __attribute__((noinline)) inline status enqueue_wrapped(const call& made, destin
   const auto run =
       made.signature.field_count != 0 ? made.signature.extension().run_debugged : run_debugged;
   return run({made, at.stream, at.context.id(), config}, enqueue_step(&whole));
+}
+
+/// Finds out whether a recorder or a replay takes the call.
+template <class Call>
+GANTRY_DETAIL_INLINE status begin_indirect(const Call& made, launch_sink* sink, replay_turn& turn,
+                                           destination& at) {
+  at.is_recorded = sink != nullptr && sink->is_recorder();
+  return at.is_recorded ? status() : turn.begin(sink, work_of(made), &made.target, &made.where, at);
+}
+
+template <class Call>
+GANTRY_DETAIL_INLINE status enqueue_indirect(const Call& made, destination& at,
+                                             const config_data* config, const replay_turn& turn) {
+  const auto launch = [&]() __attribute__((always_inline)) {
+    if constexpr (std::is_same_v<Call, kernel_call>) {
+      if (turn.is_held()) return turn.locked->hold(made, at), status();
+    }
+    return enqueue(made, at);
+  };
+  if (made.target.steps == nullptr && !debugging()) return launch();
+  return enqueue_wrapped(made, at, config, turn.is_held(), enqueue_step(&launch));
 }
 
 /// `Call` is a `kernel_call` or a `host_call`; kernel.hpp and host.hpp have what differs.
@@ -85,28 +86,20 @@ GANTRY_DETAIL_INLINE status dispatch(const Call& made, stream on) {
   replay_turn turn;
   destination at(stream_access::handle(on));
   launch_sink* sink = stream_access::sink(on);
-  if (sink != nullptr) [[unlikely]] {
-    at.is_recorded = sink->is_recorder();
-    if (!at.is_recorded) {
-      if (status outcome = turn.begin(made, is_kernel, *sink, at); !outcome.ok()) return outcome;
-    }
+  const bool is_direct = sink == nullptr && all_streams.load() == nullptr && !debugging();
+  if (!is_direct) [[unlikely]] {
+    if (status outcome = begin_indirect(made, sink, turn, at); !outcome.ok()) return outcome;
   }
   if (!at.is_recorded) {
     if (status outcome = reach_device(made, at); !outcome.ok()) return outcome;
   }
   bool has_work = true;
   if (status outcome = check_call(made, at, has_work); !outcome.ok() || !has_work) return outcome;
-  if (at.is_recorded) return record_call(made, static_cast<recording_sink&>(*sink));
 
-  const auto launch = [&]() __attribute__((always_inline)) {
-    if constexpr (is_kernel) {
-      if (turn.holds) return turn.hold(made, at);
-    }
+  if (is_direct && made.target.steps == nullptr) [[likely]]
     return enqueue(made, at);
-  };
-  if (made.target.steps == nullptr && !debugging()) [[likely]]
-    return launch();
-  return enqueue_wrapped(made, at, config, turn.holds, enqueue_step(&launch));
+  if (at.is_recorded) return record_call(made, static_cast<recording_sink&>(*sink));
+  return enqueue_indirect(made, at, config, turn);
 }
 
 GANTRY_DETAIL_HOT GANTRY_DETAIL_BODY status submit(const kernel_call& made, stream on) {
