@@ -27,9 +27,10 @@ class GANTRY_DETAIL_VISIBLE output_shapes {
   GANTRY_DETAIL_HIDDEN output_shapes() = default;
 
   /// The extents of the output of that name, as a `std::array` of `int64_t`.
-  template <detail::fixed_string Name>
+  template <parameter_name Name>
   GANTRY_DETAIL_INLINE auto of() const {
-    constexpr int index = detail::ait::find_output(detail::description_of<Signature>, Name.view());
+    constexpr int index =
+        detail::ait::find_output(detail::description_of<Signature>, Name.detail_view());
     static_assert(index >= 0, "gantry: the descriptor has no output of this name");
     constexpr int rank = index < 0 ? 0 : detail::description_of<Signature>.parameters[index].rank;
     const std::span<const std::int64_t> found =

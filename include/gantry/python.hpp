@@ -41,8 +41,7 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
   static constexpr bool has_names = (!Parameter::name().empty() && ...);
 
   exposed(const char* given_name, Launcher target)
-      : function(given_name, description_of<gantry::signature<Parameter...>>, facts,
-                 py::option_count(list<Config...>{})),
+      : function(given_name, description(), facts, py::option_count(list<Config...>{})),
         launcher_(std::move(target)) {}
 
   GANTRY_DETAIL_HOT static PyObject* enter(PyObject* self, PyObject* const* values,
@@ -59,6 +58,14 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
   }
 
  private:
+  static constexpr const signature_description& description() {
+    if constexpr (requires { typename Launcher::detail_signature; }) {
+      return description_of<typename Launcher::detail_signature>;
+    } else {
+      return description_of<gantry::signature<Parameter...>>;
+    }
+  }
+
   static constexpr std::size_t count = sizeof...(Parameter);
   static constexpr type_facts facts[count + 1] = {facts_of<Parameter>()..., {}};
 

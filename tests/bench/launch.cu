@@ -92,6 +92,56 @@ void five_arguments(operands& with) {
   compare("Five arguments, three of them pointers", paths, with.settle());
 }
 
+struct eight_pointers {
+  float* out;
+  const float *a, *b, *c, *d, *e, *f, *g;
+  int n;
+};
+__global__ void with_struct(eight_pointers) {}
+
+template <gantry::parameter_name Name, auto Member, class Shape>
+using read_field = gantry::field<gantry::in<Name, float, Shape, gantry::aligned<16>>, Member>;
+
+void described_further(operands& with) {
+  using gantry::shape;
+  using all = eight_pointers;
+  using described = gantry::signature<
+      gantry::scalar<
+          "p", all, gantry::field<gantry::out<"out", float, elements>, &all::out>,
+          read_field<"a", &all::a, elements>, read_field<"b", &all::b, elements>,
+          read_field<"c", &all::c, shape<"n/8">>, read_field<"d", &all::d, shape<"n/8", 4>>,
+          read_field<"e", &all::e, shape<"cdiv(n,32)+1">>,
+          read_field<"f", &all::f, shape<"round_up(n,128)">>, read_field<"g", &all::g, elements>,
+          gantry::field<gantry::scalar<"n", int>, &all::n>>,
+      gantry::expects<"n % 8 == 0">>;
+  std::vector<gantry::device_buffer<float>> v;
+  v.reserve(8);
+  for (int i = 0; i < 8; ++i) v.emplace_back(with.n);
+  const all p = {v[0].data(), v[1].data(), v[2].data(), v[3].data(), v[4].data(),
+                 v[5].data(), v[6].data(), v[7].data(), with.n};
+  const auto views = [&] {
+    gantry::launch<with_struct, described>(
+        with.stream, {4, 256},
+        gantry::with_buffers(p, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]));
+  };
+  compare("A struct of eight pointers",
+          {{"<<<>>>", [&] { with_struct<<<4, 256, 0, with.stream>>>(p); }},
+           {"gantry, views and formulas", views, 0.98}},
+          with.settle());
+
+  using shaped =
+      gantry::signature<gantry::out<"y", float, elements>, gantry::in<"x", float, elements>,
+                        gantry::in<"z", float, elements>, gantry::scalar<"a", float>,
+                        gantry::scalar<"n", int>, gantry::grid_is<"cdiv(n,256)">,
+                        gantry::block_is<256>>;
+  const auto declared = [&] {
+    gantry::launch<five, shaped>(with.stream, gantry::as_declared, with.y, with.x, with.z, 2.0f,
+                                 with.n);
+  };
+  compare("The config from the descriptor",
+          {with.chevrons(), {"gantry, as_declared", declared, 0.98}}, with.settle());
+}
+
 void large_shared_memory(operands& with) {
   constexpr int bytes = 100 << 10;
   cudaFuncSetAttribute(five_with_shared, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
@@ -189,6 +239,7 @@ int main() {
   std::printf("Host time per launch on %s\n", device.name);
   operands with;
   five_arguments(with);
+  described_further(with);
   large_shared_memory(with);
   debugging_modes(with);
   many_arguments(with, std::make_index_sequence<50>{});

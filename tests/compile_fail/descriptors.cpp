@@ -32,8 +32,21 @@ using descriptor = signature<x, scalar<"n", int, shape<4>>>;
 using descriptor = signature<host<"x", const float>, n>;
 #elif defined(FAIL_no_parameter)       // expect: a signature is a function type
 using descriptor = signature<x, int>;
+#elif defined(FAIL_bad_formula)        // expect: an extent is _ for any, or a formula
+// expect: grid_is
+using descriptor = signature<x, n, grid_is<"cdiv(n 256)">>;
+#elif defined(FAIL_typo_in_entry)      // expect: appears nowhere else
+using descriptor = signature<x, n, expects<"m > 0">>;
+#elif defined(FAIL_no_condition)       // expect: takes comparisons
+using descriptor = signature<x, n, expects<"n % 8">>;
+#elif defined(FAIL_too_deep)           // expect: nested at most 16 deep
+using descriptor = signature<x, n, grid_is<"-----------------n">>;
+#elif defined(FAIL_repeated_entry)     // expect: has this entry twice
+using descriptor = signature<x, n, block_is<32>, block_is<64>>;
+#elif defined(FAIL_four_axes)          // expect: one to three extents
+using descriptor = signature<x, n, grid_is<1, 1, 1, 1>>;
 #else
-using descriptor = signature<x, n>;
+using descriptor = signature<x, n, expects<"n % 8 == 0">, grid_is<"cdiv(n, 256)">, block_is<256>>;
 #endif
 
 evidence_level use() { return launch<kernel, descriptor>.evidence(); }

@@ -54,7 +54,24 @@ extern __half *x, *y, *gamma;
 extern void* workspace;
 void group_norm_kernel(__half* y, const __half* x, const __half* gamma, void* workspace, int n,
                        float eps);
+extern float* out;
+void axpy_kernel(float* y, int n);
 }  // namespace page_signatures
+
+namespace page_structs {
+struct accessor {
+  float* data;
+};
+struct params {
+  void* q;
+  accessor output;
+  int batch, length;
+};
+extern params p;
+extern gantry::device_span<__half> x;
+extern gantry::device_span<float> out;
+void attend(params p);
+}  // namespace page_structs
 
 namespace page_triton {
 extern const char* path;

@@ -94,6 +94,10 @@ void def_kernels(const nb::module_& m, fake_loader& gpu) {
 
   gpu.add("untyped", {8, 4, 4});
   gpu.add("negate", {8, 8, 4, 8, 8});
+  using declared = signature<inout<"y", float, shape<"n">, no_alias>, in<"x", float, shape<"n">>,
+                             scalar<"a", float>, scalar<"n", int>, expects<"n % 2 == 0">,
+                             grid_is<"cdiv(n, 4)">, block_is<4>>;
+  python::def(m, "declared", launch<axpy, declared>);
   python::def(m, "generated", kernels::untyped);
   python::def(
       m, "from_module",

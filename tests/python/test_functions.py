@@ -27,6 +27,19 @@ class Keywords(StandInCase):
         built = {"".join(["gr", "id"]): 1, "block": 1}
         self.assertEqual(self.received("Q Q f i", ops.axpy, y, x, n=8, a=2, **built), expected)
 
+    def test_a_descriptor_gives_the_grid_and_the_block(self):
+        y, x = WithTable(8), WithTable(8)
+        for given in ({}, {"grid": 2}, {"grid": None, "block": 4}):
+            received = self.received("Q Q f i", ops.declared, y, x, 2, 8, **given)
+            self.assertEqual(received, (y.data, x.data, 2, 8))
+        with self.refused(ValueError, "needs cdiv(n, 4) = 2"):
+            ops.declared(y, x, 2, 8, grid=3)
+        with self.refused(ValueError, "expects n % 2 == 0"):
+            ops.declared(y, x, 2, 7)
+        with self.refused(ValueError, "no_alias"):
+            ops.declared(y, y, 2, 8)
+        self.assertIn("grid.x is cdiv(n, 4)", ops.declared.__doc__)
+
     def test_wrong_calls(self):
         x = WithTable(8)
         for words, values, options in [

@@ -27,11 +27,14 @@ void* calloc(std::size_t count, std::size_t size) noexcept {
   return __libc_calloc(count, size);
 }
 
-// The real function is looked up at each call: a guarded static could itself take a lock.
-#define COUNT_LOCK(name, type)                                                       \
-  int name(__typeof__(type)* lock) noexcept {                                        \
-    ++counted.locks;                                                                 \
-    return reinterpret_cast<int (*)(decltype(lock))>(dlsym(RTLD_NEXT, #name))(lock); \
+// The real function is kept with no guard, which could itself take a lock. Looking it up at each
+// call would slow every lock of the driver, and so flatter whatever takes fewer.
+#define COUNT_LOCK(name, type)                                    \
+  int name(__typeof__(type)* lock) noexcept {                     \
+    static constinit thread_local void* real = nullptr;           \
+    if (real == nullptr) real = dlsym(RTLD_NEXT, #name);          \
+    ++counted.locks;                                              \
+    return reinterpret_cast<int (*)(decltype(lock))>(real)(lock); \
   }
 COUNT_LOCK(pthread_mutex_lock, pthread_mutex_t)
 COUNT_LOCK(pthread_rwlock_rdlock, pthread_rwlock_t)

@@ -23,6 +23,10 @@ json parameter_json(const compiled_parameter& parameter) {
   made["name"] = or_null(parameter.name);
   made["role"] = or_null(parameter.has_role ? word_for(parameter.what) : "");
   made["contracts"] = or_null(parameter.contracts);
+  for (const compiled_parameter& field : parameter.fields) {
+    made["fields"].push_back(parameter_json(field));
+    made["fields"].back()["offset"] = field.offset < 0 ? json() : json(field.offset);
+  }
   return made;
 }
 
@@ -45,6 +49,7 @@ json entry_json(const compiled_entry& entry) {
     made["result"] = or_null(entry.result.type.spelling);
     made["record"] = entry.has_record;
     made["hidden"] = entry.hidden;
+    if (!entry.expects.empty()) made["expects"] = entry.expects;
   }
   return made;
 }

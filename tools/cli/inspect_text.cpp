@@ -31,7 +31,8 @@ void print_entry(const compiled_entry& entry) {
   if (entry.symbol != entry.name) print({"    symbol: ", entry.symbol});
   print({"    evidence: ", name_of(entry.evidence),
          entry.has_record ? ", from a signature record" : ""});
-  if (entry.block.x != 0) print({"    block: ", extents_text(entry.block)});
+  if (entry.is_tile) print({"    block: 1, as for any Tile kernel"});
+  if (entry.block.x != 0 && !entry.is_tile) print({"    block: ", extents_text(entry.block)});
   if (entry.max_threads != 0) print({"    threads: at most ", entry.max_threads});
   if (entry.cluster.x != 0) {
     print({"    cluster: ", extents_text(entry.cluster),
@@ -47,7 +48,12 @@ void print_entry(const compiled_entry& entry) {
     std::printf("    %2zu  %*s", ++position, parameter.size == 1 ? 10 : 11, size.c_str());
     const char* gap = parameter.size == 1 ? "   " : "  ";
     print({declaration.empty() ? "" : gap, declaration});
+    for (const compiled_parameter& field : parameter.fields) {
+      const std::string place = field.offset < 0 ? "its buffer" : text({"at byte ", field.offset});
+      print({"          ", place, ": ", declaration_text(field)});
+    }
   }
+  for (const std::string& condition : entry.expects) print({"    expects: ", condition});
   if (!entry.result.type.spelling.empty()) print({"    returns: ", entry.result.type.spelling});
 }
 

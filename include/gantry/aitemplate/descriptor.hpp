@@ -19,7 +19,8 @@ constexpr bool is_dimension(const signature_description& signature, int index) {
 
 constexpr model_flaw flaw_of(const signature_description& signature, const declaration* declared,
                              bool has_outputs) {
-  if (signature.stream_position >= 0 || signature.result->kind != type_kind::none) {
+  if (signature.stream_position >= 0 || signature.needs_config() ||
+      signature.result->kind != type_kind::none) {
     return model_flaw::bad_role;
   }
   for (int i = 0; i < signature.parameter_count; ++i) {

@@ -160,7 +160,7 @@ GANTRY_DETAIL_INLINE constexpr number_argument make_number(std::uint64_t bits, n
   return {made.bits, made.overflowed, from, bits};
 }
 
-inline number_argument number_at(const void* address, const type_description& type) {
+GANTRY_DETAIL_INLINE number_argument number_at(const void* address, const type_description& type) {
   const std::uint64_t bits = load_bits(address, type);
   return {bits, false, {type.kind, type.size}, bits};
 }

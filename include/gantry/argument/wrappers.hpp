@@ -1,7 +1,7 @@
 // What a caller can say about one argument: that it may be narrowed, or which parameter it is for.
 #pragma once
 
-#include <gantry/core/fixed_string.hpp>
+#include <gantry/signature/parameter_name.hpp>
 #include <gantry/signature/type.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -13,10 +13,12 @@ struct GANTRY_DETAIL_VISIBLE narrowed {
 };
 
 /// `T` is a reference when the caller gave an lvalue of class or array type.
-template <fixed_string Name, class T>
+template <parameter_name Name, class T>
 struct GANTRY_DETAIL_VISIBLE named_argument {
   using named_type = T;
-  GANTRY_DETAIL_HIDDEN static constexpr std::string_view name() { return stored<Name>.view(); }
+  GANTRY_DETAIL_HIDDEN static constexpr std::string_view name() {
+    return stored<Name>.detail_view();
+  }
 
   T value;
 
@@ -42,12 +44,12 @@ constexpr detail::narrowed<T> narrow(T value) {
 }
 
 /// Compiles only at the parameter of that name, which stops swaps of arguments of one type.
-template <detail::fixed_string Name, detail::by_copy T>
+template <parameter_name Name, detail::by_copy T>
 constexpr detail::named_argument<Name, T> named(T value) {
   return {value};
 }
 
-template <detail::fixed_string Name, class T>
+template <parameter_name Name, class T>
   requires(!detail::by_copy<T>)
 constexpr detail::named_argument<Name, T> named(T&& value) {
   return {static_cast<T&&>(value)};

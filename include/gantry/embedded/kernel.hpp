@@ -47,6 +47,9 @@ class GANTRY_DETAIL_VISIBLE kernel
     : public detail::call_operators<kernel<Signature, Evidence, Code, Index>, status,
                                     detail::list<config>, detail::parameters_of<Signature>> {
  public:
+  /// For Python.
+  using detail_signature = Signature;
+
   /// How much of the kernel's parameters the descriptor holds a call to.
   GANTRY_DETAIL_HIDDEN constexpr evidence_level evidence() const { return Evidence; }
 
@@ -97,10 +100,8 @@ class GANTRY_DETAIL_VISIBLE kernel
     const auto& kept = bound();
     if (!kept.ok()) return detail::restated(kept, where);
     const detail::binding<detail::kernel>& found = kept.detail_value();
-    const detail::call made =
-        detail::make_call<Signature>(*found.code, arguments, where, &data_of(shape));
-    return detail::submit(detail::kernel_call{made, data_of(shape), arguments, found.owner.get()},
-                          on);
+    return detail::submit_kernel<Signature>(*found.code, found.owner.get(), on, shape, arguments,
+                                            where);
   }
 };
 

@@ -83,7 +83,7 @@ class word_slot {
   buffer_slot<any_buffer> buffer_;
 };
 
-template <fixed_string Name, std::uint32_t Size>
+template <parameter_name Name, std::uint32_t Size>
 struct untyped_base
     : std::conditional_t<Size == sizeof(void*), parameter<role::pointer, Name, const void*>,
                          parameter<role::scalar, Name, untyped_bytes<Size>>> {
@@ -96,13 +96,13 @@ namespace embedded {
 
 /// A device buffer of `T` that the kernel may read or write. Since nothing shows which, it takes
 /// const buffers too, and null.
-template <detail::fixed_string Name, class T, class... Contracts>
+template <parameter_name Name, class T, class... Contracts>
 struct GANTRY_DETAIL_VISIBLE buffer
     : detail::parameter<detail::role::pointer, Name, const T*, Contracts...> {};
 
 /// A parameter of unknown type. It takes any value of exactly `Size` bytes that suits `Kind`, and
 /// converts nothing. A pointer or a view is checked as a buffer.
-template <detail::fixed_string Name, std::uint32_t Size, kind Kind = kind::any>
+template <parameter_name Name, std::uint32_t Size, kind Kind = kind::any>
 struct GANTRY_DETAIL_VISIBLE untyped : detail::untyped_base<Name, Size> {
   using detail_slot = std::conditional_t<Size == sizeof(void*), detail::word_slot<untyped>,
                                          detail::untyped_slot<untyped>>;

@@ -16,6 +16,9 @@ class GANTRY_DETAIL_VISIBLE triton_kernel
                                     detail::list<detail::program_grid>,
                                     detail::parameters_of<Signature>> {
  public:
+  /// For Python.
+  using detail_signature = Signature;
+
   /// How much of the kernel's parameters the descriptor holds a call to.
   GANTRY_DETAIL_HIDDEN constexpr evidence_level evidence() const { return evidence_level::types; }
 

@@ -2,6 +2,7 @@
 // are kept whole, and checked at launch.
 #pragma once
 
+#include <driver_types.h>
 #include <vector_types.h>
 
 #include <cstddef>
@@ -59,6 +60,8 @@ using block_shape = shape_of<counting::block>;
 using cluster_shape = shape_of<counting::cluster>;
 using item_shape = shape_of<counting::items>;
 
+inline constexpr int max_attributes = 4;
+
 struct config_data {
   axes grid, block, cluster;
   std::int64_t shared_bytes = 0;
@@ -69,16 +72,43 @@ struct config_data {
   bool covers = false;
   /// Made from `as_declared`. An axis that the descriptor has yet to give is `INT64_MIN`.
   bool is_declared = false;
+  /// Of the `config` that holds this. One more than `max_attributes` means too many.
+  std::uint8_t attribute_count = 0;
 };
 
 class config_base {
  public:
   friend constexpr const config_data& data_of(const config_base& self) { return self.data_; }
+  friend const cudaLaunchAttribute* attributes_of(const config_base& self) {
+    return self.attributes_;
+  }
 
  protected:
-  constexpr explicit config_base(const config_data& data) : data_(data) {}
+  constexpr explicit config_base(const config_data& data) : data_(data) {
+    data_.attribute_count = 0;
+  }
+
+  void set(const cudaLaunchAttribute& given) {
+    if (given.id == cudaLaunchAttributeClusterDimension) {
+      data_.cluster = {given.val.clusterDim.x, given.val.clusterDim.y, given.val.clusterDim.z};
+      data_.has_cluster = true;
+    } else if (given.id == cudaLaunchAttributeCooperative) {
+      data_.cooperative = given.val.cooperative != 0;
+    } else if (given.id == cudaLaunchAttributeProgrammaticStreamSerialization) {
+      data_.dependent = given.val.programmaticStreamSerializationAllowed != 0;
+    } else if (given.id != cudaLaunchAttributeIgnore && data_.attribute_count <= max_attributes) {
+      int place = 0;
+      while (place < data_.attribute_count && attributes_[place].id != given.id) ++place;
+      if (place < max_attributes) attributes_[place] = given;
+      if (place == data_.attribute_count) ++data_.attribute_count;
+    }
+  }
 
   config_data data_;
+  union {  // So that a config with no attributes does not pay to clear them.
+    bool none_ = false;
+    cudaLaunchAttribute attributes_[max_attributes];
+  };
 };
 
 }  // namespace detail
@@ -137,6 +167,13 @@ class GANTRY_DETAIL_VISIBLE config : public detail::config_base {
   [[nodiscard]] GANTRY_DETAIL_HIDDEN constexpr config dependent(bool enabled = true) const {
     config changed = *this;
     changed.data_.dependent = enabled;
+    return changed;
+  }
+
+  /// Any other launch attribute, of at most four kinds. It replaces an earlier one of its kind.
+  [[nodiscard]] GANTRY_DETAIL_HIDDEN config attribute(const cudaLaunchAttribute& given) const {
+    config changed = *this;
+    changed.set(given);
     return changed;
   }
 

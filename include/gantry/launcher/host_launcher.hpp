@@ -20,6 +20,9 @@ class GANTRY_DETAIL_VISIBLE host_launcher
           host_launcher<Signature>, detail::host_outcome_of<detail::host_form<Signature>>,
           detail::list<>, detail::parameters_of<detail::host_form<Signature>>> {
  public:
+  /// For Python.
+  using detail_signature = Signature;
+
   /// Use `host_function` or `bind`. `owner` keeps `code` alive, unless it is static.
   GANTRY_DETAIL_HIDDEN constexpr explicit host_launcher(
       const detail::host_callee& code, evidence_level evidence = evidence_level::types,

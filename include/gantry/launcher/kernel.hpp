@@ -57,6 +57,7 @@ struct kernel_call : call {
   void** parameters;
   /// What keeps the code loaded, unless it is static. A recorder or a replay joins its owners.
   const resource* owner = nullptr;
+  const cudaLaunchAttribute* attributes = nullptr;  ///< as many as `config` counts
 
   const kernel& code() const { return static_cast<const kernel&>(target); }
   /// Whether the driver supplies the block and the cluster, and takes the grid as it is.

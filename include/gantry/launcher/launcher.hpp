@@ -6,6 +6,28 @@
 #include <gantry/launcher/usual.hpp>
 
 GANTRY_DETAIL_BEGIN
+namespace detail {
+
+template <class Signature>
+GANTRY_DETAIL_INLINE status submit_kernel([[maybe_unused]] const kernel& code,
+                                          [[maybe_unused]] const resource* owner,
+                                          [[maybe_unused]] stream on,
+                                          [[maybe_unused]] const config& shape,
+                                          [[maybe_unused]] void** arguments,
+                                          [[maybe_unused]] std::source_location where) {
+  if constexpr (is_device_pass) {
+    __builtin_unreachable();
+  } else {
+    // A copy, if the descriptor may complete it.
+    std::conditional_t<description_of<Signature>.needs_config(), config_data, const config_data&>
+        data = data_of(shape);
+    return submit(kernel_call{make_call<Signature>(code, arguments, where, &data), data, arguments,
+                              owner, attributes_of(shape)},
+                  on);
+  }
+}
+
+}  // namespace detail
 
 /// Called as `(stream, config, arguments...)`, from any thread. It is cheap to copy.
 /// `Signature` is a function type or a descriptor.
@@ -14,6 +36,9 @@ class GANTRY_DETAIL_VISIBLE launcher
     : public detail::call_operators<launcher<Signature>, status, detail::list<config>,
                                     detail::parameters_of<Signature>> {
  public:
+  /// For Python.
+  using detail_signature = Signature;
+
   /// Use `launch` or `launcher_for`. `owner` keeps `code` alive, unless it is static.
   GANTRY_DETAIL_HIDDEN constexpr explicit launcher(const detail::kernel& code,
                                                    evidence_level evidence = evidence_level::types,
@@ -44,13 +69,7 @@ class GANTRY_DETAIL_VISIBLE launcher
 
   GANTRY_DETAIL_INLINE status run(stream on, const config& shape, void** arguments,
                                   std::source_location where) const {
-    if constexpr (detail::is_device_pass) {
-      __builtin_unreachable();
-    } else {
-      const detail::call made =
-          detail::make_call<Signature>(*code_, arguments, where, &data_of(shape));
-      return detail::submit(detail::kernel_call{made, data_of(shape), arguments, owner_.get()}, on);
-    }
+    return detail::submit_kernel<Signature>(*code_, owner_.get(), on, shape, arguments, where);
   }
 
   const detail::kernel* code_;

@@ -3,7 +3,7 @@
 // CPU's caches, so every instruction counts.
 #pragma once
 
-#include <gantry/launcher/dimensions.hpp>
+#include <gantry/launcher/demands.hpp>
 #include <gantry/launcher/fields.hpp>
 #include <gantry/signature/describe.hpp>
 #include <new>
@@ -51,18 +51,6 @@ GANTRY_DETAIL_INLINE bool is_good_host_pointer(const parameter_description& para
   return (!parameter.has_range && parameter.multiple_of == 1) ||
          is_good_integer(parameter, load_bits(reinterpret_cast<const void*>(given.address), type),
                          type.kind);
-}
-
-/// A config from `as_declared` will be made to keep the demands on it.
-GANTRY_DETAIL_INLINE bool is_met(const demand& asked, const config_data* config,
-                                 const dimension_values& values) {
-  const std::int64_t value = values.value(asked.value);
-  if (value == unstated) return false;
-  if (asked.of == demand::truth) return value != 0;
-  const std::int64_t given = config_value(*config, asked.of);
-  if (asked.of == demand::shared_bytes)
-    return given >= value || (config->is_declared && given == 0);
-  return given == value || config->is_declared;
 }
 
 /// A tensor view must have the declared extents too. Requires a buffer that `is_usual_buffer` took.
@@ -144,17 +132,22 @@ GANTRY_DETAIL_INLINE bool has_declared_shape(argument_list given, const dimensio
   return true;
 }
 
-template <const signature_description& Signature, int... Index>
-GANTRY_DETAIL_INLINE bool are_met([[maybe_unused]] const config_data* config,
-                                  [[maybe_unused]] const dimension_values& values,
+/// It first completes a config from `as_declared`, so that the dispatch need not.
+template <const signature_description& Signature, class Config, int... Index>
+GANTRY_DETAIL_INLINE bool are_met([[maybe_unused]] Config* config, const dimension_values& values,
                                   std::integer_sequence<int, Index...>) {
+  if constexpr (!std::is_const_v<Config>) {
+    if (config->is_declared) {
+      (declare_one(Signature.demands[Index], values, *config), ...);
+      config->is_declared = is_open(config->grid) || is_open(config->block);
+    }
+  }
   return (is_met(Signature.demands[Index], config, values) && ...);
 }
 
 /// Not forced inline, or g++ would optimise it anew in each function on the way to the caller.
-template <const signature_description& Signature, int... Index>
-inline int find_usual_device([[maybe_unused]] argument_list given,
-                             [[maybe_unused]] const config_data* config,
+template <const signature_description& Signature, class Config, int... Index>
+inline int find_usual_device([[maybe_unused]] argument_list given, [[maybe_unused]] Config* config,
                              std::integer_sequence<int, Index...>) {
   constexpr bool has_buffers = (is_buffer(Signature.parameters[Index].what) || ...);
   int device = has_buffers ? 0 : any_device;
@@ -191,9 +184,9 @@ inline constexpr signature_description flat_description = Signature.flattened();
 
 /// The device on which all arguments keep the signature's contracts, or `unusual`. `config` is null
 /// for a host function.
-template <class Signature>
+template <class Signature, class Config = const config_data>
 GANTRY_DETAIL_INLINE int usual_device([[maybe_unused]] void* const* arguments,
-                                      [[maybe_unused]] const config_data* config) {
+                                      [[maybe_unused]] Config* config = nullptr) {
   constexpr int fields = description_of<Signature>.field_count;
   constexpr int count = parameters_of<Signature>::size + fields;
   using all = std::make_integer_sequence<int, count>;
@@ -204,18 +197,19 @@ GANTRY_DETAIL_INLINE int usual_device([[maybe_unused]] void* const* arguments,
   } else {
     void* flat[std::size_t{count}];
     argument_storage rooms[std::size_t{fields}];
-    const view_fault fault =
-        flatten(description_of<Signature>, arguments, config != nullptr, flat, rooms);
-    if (fault.what != view_fault::none) return unusual;
+    if (!flatten_in_order<description_of<Signature>>(arguments, flat, rooms, all{}) &&
+        flatten(description_of<Signature>, arguments, config != nullptr, flat, rooms).what !=
+            view_fault::none) {
+      return unusual;
+    }
     return find_usual_device<flat_description<description_of<Signature>>>({flat}, config, all{});
   }
 }
 
 /// A call of a signature that is known at compile time.
-template <class Signature>
+template <class Signature, class Config = const config_data>
 GANTRY_DETAIL_INLINE call make_call(const callee& target, void* const* arguments,
-                                    std::source_location where,
-                                    const config_data* config = nullptr) {
+                                    std::source_location where, Config* config = nullptr) {
   return {target,
           description_of<Signature>,
           arguments,

@@ -47,10 +47,16 @@ class function {
       place = arguments[positional + i];
     }
     for (auto i = static_cast<int>(positional); i < count + option_count; ++i) {
-      const bool is_required = i < count || option_spellings[i - count].fallback == nullptr;
-      if (given[i] == nullptr && is_required) [[unlikely]]
+      if (given[i] == nullptr && (i < count || fallback_of(i - count) == nullptr)) [[unlikely]]
         refuse_missing(static_cast<std::size_t>(i));
     }
+  }
+
+  /// Null if the option is required. The descriptor may give the grid and the block.
+  const char* fallback_of(int which) const {
+    if (option_spellings[which].fallback != nullptr) return option_spellings[which].fallback;
+    return signature.has_demand(which == grid_option ? demand::grid_x : demand::block_x) ? "None"
+                                                                                         : nullptr;
   }
 
   const std::string name;

@@ -24,6 +24,7 @@ GANTRY_DETAIL_COLD inline std::string buffer_help(const parameter& shown,
   if (declared.alignment > declared.type->pointee->alignment) {
     append(out, {", aligned to ", declared.alignment, " bytes"});
   }
+  if (declared.has(contract_kind::no_alias)) out += ", overlapping no other";
   if (shown.may_be_value) out += ", or the 8 bytes of a value";
   return out;
 }
@@ -63,8 +64,21 @@ GANTRY_DETAIL_COLD inline std::string help_text(const function& shown, std::stri
     const option_spelling& spelling = option_spellings[which];
     const std::string keyword = to_text(shown.keywords[count + static_cast<std::size_t>(which)]);
     append(out, {", ", keyword});
-    if (spelling.fallback != nullptr) append(out, {"=", spelling.fallback});
+    if (const char* fallback = shown.fallback_of(which)) append(out, {"=", fallback});
     append(lines, {keyword, ": ", spelling.help, "\n"});
+  }
+  for (int i = 0; i < shown.signature.demand_count; ++i) {
+    const char* const openings[] = {"grid.x is ",
+                                    "grid.y is ",
+                                    "grid.z is ",
+                                    "block.x is ",
+                                    "block.y is ",
+                                    "block.z is ",
+                                    "shared_bytes is at least ",
+                                    "expects "};
+    const detail::demand& asked = shown.signature.demands[i];
+    const std::string_view formula = shown.signature.dimensions[asked.value].name;
+    if (formula != "1") append(lines, {openings[asked.of], formula, "\n"});
   }
   return text({out, ")\n--\n\n", summary, summary.empty() ? "" : "\n\n", lines});
 }

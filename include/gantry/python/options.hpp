@@ -61,11 +61,18 @@ inline axes take_axes(nb::handle given, option which, const subject& about) {
   return {at(0), at(1), at(2)};
 }
 
+/// An option that is left out or None is as the descriptor declares it.
+inline axes take_or_declare(nb::handle given, option which, const subject& about) {
+  return given.is_valid() && !given.is_none() ? take_axes(given, which, about)
+                                              : data_of(as_declared).grid;
+}
+
 /// `given` has an entry for each option, which is null if that was left out.
 inline config take_config(PyObject* const* given, const subject& about) {
-  config_data made = {take_axes(given[grid_option], grid_option, about),
-                      take_axes(given[block_option], block_option, about),
+  config_data made = {take_or_declare(given[grid_option], grid_option, about),
+                      take_or_declare(given[block_option], block_option, about),
                       {}};
+  made.is_declared = made.grid.x == unstated || made.block.x == unstated;
   if (given[shared_bytes_option] != nullptr) {
     made.shared_bytes = take_count(given[shared_bytes_option], shared_bytes_option, about);
   }
@@ -85,7 +92,8 @@ GANTRY_DETAIL_INLINE Config take_shape(PyObject* const* given, const subject& ab
   if constexpr (std::is_same_v<Config, config>) {
     return take_config(given, about);
   } else {
-    const axes programs = take_axes(given[grid_option], grid_option, about);
+    const axes programs = take_or_declare(given[grid_option], grid_option, about);
+    if (programs.x == unstated) return Config(as_declared);
     return Config(programs.x, programs.y, programs.z);
   }
 }

@@ -3,8 +3,8 @@
 
 #include <concepts>
 #include <cstddef>
-#include <gantry/core/fixed_string.hpp>
 #include <gantry/signature/description.hpp>
+#include <gantry/signature/parameter_name.hpp>
 #include <initializer_list>
 
 GANTRY_DETAIL_BEGIN

@@ -24,7 +24,8 @@ union probe {
 template <class Struct, auto... Path>
 consteval int offset_of(std::size_t alignment) {
   const probe<Struct> room;
-  const volatile void* member = __builtin_addressof((room.value.*....*Path));
+  // Under nvcc, only this kind of cast takes the address of a `__restrict__` pointer.
+  const auto* member = (const void*)__builtin_addressof((room.value.*....*Path));
   for (const std::size_t step : {alignment, std::size_t{1}}) {
     for (std::size_t at = 0; at < sizeof(Struct); at += step) {
       if (member == room.bytes + at) return static_cast<int>(at);

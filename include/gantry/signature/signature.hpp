@@ -27,44 +27,65 @@ struct prototype_type<T, passed_as<U>, Rest...> {
 template <class T, class First, class... Rest>
 struct prototype_type<T, First, Rest...> : prototype_type<T, Rest...> {};
 
-template <role What, fixed_string Name, class T, class... Contracts>
+template <role What, parameter_name Name, class T, class... Contracts>
 struct parameter {
   using type = T;
   using callee_type = typename prototype_type<T, Contracts...>::type;
   using contracts = list<Contracts...>;
   static constexpr role what = What;
-  static constexpr std::string_view name() { return stored<Name>.view(); }
+  static constexpr std::string_view name() { return stored<Name>.detail_view(); }
 };
 
 /// A parameter of a function type.
 template <class T>
 struct unnamed : parameter<data_pointer<T> ? role::pointer : role::scalar, "", T> {};
 
-}  // namespace detail
+namespace declared {
 
 /// A device buffer of `T` that the kernel reads.
-template <detail::fixed_string Name, class T, class... Contracts>
-struct GANTRY_DETAIL_VISIBLE in
-    : detail::parameter<detail::role::in, Name, const T*, Contracts...> {};
+template <parameter_name Name, class T, class... Contracts>
+struct GANTRY_DETAIL_VISIBLE in : parameter<role::in, Name, const T*, Contracts...> {};
 
 /// A device buffer of `T` that the kernel writes.
-template <detail::fixed_string Name, class T, class... Contracts>
-struct GANTRY_DETAIL_VISIBLE out : detail::parameter<detail::role::out, Name, T*, Contracts...> {};
+template <parameter_name Name, class T, class... Contracts>
+struct GANTRY_DETAIL_VISIBLE out : parameter<role::out, Name, T*, Contracts...> {};
 
 /// A device buffer of `T` that the kernel reads and writes.
-template <detail::fixed_string Name, class T, class... Contracts>
-struct GANTRY_DETAIL_VISIBLE inout
-    : detail::parameter<detail::role::inout, Name, T*, Contracts...> {};
+template <parameter_name Name, class T, class... Contracts>
+struct GANTRY_DETAIL_VISIBLE inout : parameter<role::inout, Name, T*, Contracts...> {};
 
 /// Anything passed by value: a number, an enum, a struct, a tensor map or a function pointer.
-template <detail::fixed_string Name, class T, class... Contracts>
+template <parameter_name Name, class T, class... Contracts>
 struct GANTRY_DETAIL_VISIBLE scalar
-    : detail::parameter<detail::role::scalar, Name, std::remove_cv_t<T>, Contracts...> {};
+    : parameter<role::scalar, Name, std::remove_cv_t<T>, Contracts...> {};
 
 /// A `T*` to host memory, writable unless `T` is const. For host functions only.
-template <detail::fixed_string Name, class T, class... Contracts>
-struct GANTRY_DETAIL_VISIBLE host : detail::parameter<detail::role::host, Name, T*, Contracts...> {
-};
+template <parameter_name Name, class T, class... Contracts>
+struct GANTRY_DETAIL_VISIBLE host : parameter<role::host, Name, T*, Contracts...> {};
+
+}  // namespace declared
+}  // namespace detail
+
+// Where a user's alias passes its own name on, nvcc 13.0 writes an undeclared variable into the
+// host code, unless a function has copied the name. The types are the same for every compiler.
+#if defined(__NVCC__)
+template <parameter_name Name, class T, class... Contracts>
+using in = detail::declared::in<detail::copy_of(Name), T, Contracts...>;
+template <parameter_name Name, class T, class... Contracts>
+using out = detail::declared::out<detail::copy_of(Name), T, Contracts...>;
+template <parameter_name Name, class T, class... Contracts>
+using inout = detail::declared::inout<detail::copy_of(Name), T, Contracts...>;
+template <parameter_name Name, class T, class... Contracts>
+using scalar = detail::declared::scalar<detail::copy_of(Name), T, Contracts...>;
+template <parameter_name Name, class T, class... Contracts>
+using host = detail::declared::host<detail::copy_of(Name), T, Contracts...>;
+#else
+using detail::declared::host;
+using detail::declared::in;
+using detail::declared::inout;
+using detail::declared::out;
+using detail::declared::scalar;
+#endif
 
 /// Where a host function takes its stream. It is filled from the call's first argument.
 struct GANTRY_DETAIL_VISIBLE stream_slot {};

@@ -11,14 +11,14 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 template <class T>
-concept span_type = std::is_trivially_copyable_v<T> && requires(const T& all) {
+concept span_type = complete<T> && std::is_trivially_copyable_v<T> && requires(const T& all) {
   T::extent + 0;
   { all.data() } -> std::same_as<typename T::element_type*>;
   all.size_bytes();
 };
 
 template <class T>
-concept mdspan_type = std::is_trivially_copyable_v<T> && requires(const T& all) {
+concept mdspan_type = complete<T> && std::is_trivially_copyable_v<T> && requires(const T& all) {
   requires std::is_same_v<typename T::data_handle_type, typename T::element_type*>;
   all.mapping().required_span_size();
 };

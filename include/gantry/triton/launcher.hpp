@@ -17,6 +17,9 @@ class GANTRY_DETAIL_VISIBLE launcher
     : public detail::call_operators<launcher<Signature>, status, detail::list<detail::program_grid>,
                                     detail::parameters_of<Signature>> {
  public:
+  /// For Python.
+  using detail_signature = Signature;
+
   /// Use `load` or `bind`.
   GANTRY_DETAIL_HIDDEN explicit launcher(const detail::shared<detail::triton_set>& set)
       : set_(set) {}

@@ -25,8 +25,8 @@ struct program_grid : grid_shape {
  private:
   static constexpr bool is_only_grid(const config_data& data) {
     const bool covers = data.covers && data.block.x > 0 && data.block.y > 0 && data.block.z > 0;
-    return (covers || data.is_declared) && data.shared_bytes == 0 && !data.has_cluster &&
-           !data.cooperative && !data.dependent;
+    return (covers || data.is_declared) && data.shared_bytes == 0 && data.attribute_count == 0 &&
+           !data.has_cluster && !data.cooperative && !data.dependent;
   }
 };
 
@@ -183,7 +183,7 @@ GANTRY_DETAIL_INLINE status run_triton(const triton_set& set, stream on,
     padded[count] = arguments[count];
     return run_triton(set, on, programs, padded, unusual, where);
   } else {
-    return run_triton(set, on, programs, padded, usual_device<Signature>(padded, nullptr), where);
+    return run_triton(set, on, programs, padded, usual_device<Signature>(padded), where);
   }
 }
 

@@ -155,7 +155,7 @@ TEST_CASE_FIXTURE(with_recorder, "a field may be an array of pointers, or lie in
 TEST_CASE_FIXTURE(with_pool, "the debugging modes see the fields") {
   set_debug("log");
   check_says(standard_error_of([&] { check_ok(attend(with_buffers(p, q, y))); }),
-             {"'y' = 0x", "8 elements", "'b' = 8"});
+             {"argument 1 field 'y' = 0x", "8 elements", "field 'b' = 8"});
   set_debug("pointers");
   gpu.free(pool);
   check_refused(attend(with_buffers(p, q, y)), errc::invalid_pointer, "field 'q' is a view of");

@@ -78,6 +78,26 @@ TEST_CASE_FIXTURE(triton_driver,
   CHECK(count("cuEventCreate") - count("cuEventDestroy_v2") == 3);
 }
 
+TEST_CASE_FIXTURE(triton_driver, "a descriptor's grid counts programs, and as_declared takes it") {
+  using namespace gantry;
+  using described =
+      signature<in<"src", __half, shape<"n">>, out<"dst", __half, shape<"n">, no_alias>,
+                scalar<"n", int>, grid_is<"cdiv(n, 1024)">>;
+  expect("negate", {8, 8, 4, 8, 8});
+  const device_span<__half> src(allocate<__half>(3000), 3000), dst(allocate<__half>(3000), 3000);
+  const auto negate = triton::load<described>(fixture("3.9.0/negate_any"));
+  check_ok(negate.try_call(stream(), as_declared, src, dst, 3000));
+  CHECK(launches.back().config.gridDimX == 3);
+  CHECK(launches.back().config.blockDimX == 64);
+  check_ok(negate.try_call(stream(), 3, src, dst, 3000));
+  check_ok(negate.try_call(stream(), as_declared, src, dst, 0));
+  check_refused(negate.try_call(stream(), 2, src, dst, 3000), errc::invalid_grid,
+                "cdiv(n, 1024) = 3");
+  check_refused(negate.try_call(stream(), as_declared, dst, dst, 3000), errc::invalid_pointer,
+                "no_alias");
+  CHECK(launches.size() == 2);
+}
+
 TEST_CASE_FIXTURE(triton_driver, "profile scratch is zeroed before each launch, and only that") {
   expect("device_desc", {8, 8, 4, 4, 8, 8});
   float* data = allocate(64);

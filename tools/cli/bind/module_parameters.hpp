@@ -11,7 +11,7 @@ using gantry::evidence_level;
 inline bool is_spellable(const compiled_type& type) {
   if (type.is_reference || (type.pointers > 1 && contains(type.spelling, "volatile"))) return false;
   if (!header_of(type.element).empty()) return true;
-  return is_plain(type.kind) && !type.element.empty() && !type.element.starts_with('_') &&
+  return is_scalar_kind(type.kind) && !type.element.empty() && !type.element.starts_with('_') &&
          !contains(type.element, "::") && type.pointers < 32;
 }
 

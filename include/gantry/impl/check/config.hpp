@@ -86,6 +86,10 @@ __attribute__((noinline)) inline status check_config(const kernel_call& made) {
     return refuse(made, errc::invalid_shared_memory,
                   {"no GPU has ", size_text(config.shared_bytes), " bytes of shared memory"});
   }
+  if (config.attribute_count > max_attributes) {
+    return refuse(made, errc::unsupported,
+                  {"a config holds at most ", max_attributes, " kinds of .attribute()"});
+  }
   if (const axes& cluster = made.code().required_cluster; cluster.x != 0) {
     if (config.has_cluster && config.cluster != cluster) return refuse_cluster(made, cluster);
     return check_cluster_divides(made, cluster);
@@ -93,8 +97,8 @@ __attribute__((noinline)) inline status check_config(const kernel_call& made) {
   return config.has_cluster ? check_cluster_divides(made, config.cluster) : status();
 }
 
-/// Whether a config has no cluster, and is well within what `check_config` allows. The limits are
-/// powers of two, or one less, so that several axes can share a comparison.
+/// Whether a config has no cluster or attribute, and is well within what `check_config` allows. The
+/// limits are powers of two, or one less, so that several axes can share a comparison.
 GANTRY_DETAIL_INLINE bool is_usual_config(const kernel_call& made) {
   const config_data& config = made.config;
   const auto less_one = [](std::int64_t size) { return static_cast<std::uint64_t>(size) - 1; };
@@ -105,7 +109,7 @@ GANTRY_DETAIL_INLINE bool is_usual_config(const kernel_call& made) {
          (less_one(block.x) | less_one(block.y)) < 1024 && less_one(block.z) < 64 &&
          block.x * block.y * block.z <= 1024 && (required.x == 0 || required == block) &&
          static_cast<std::uint64_t>(config.shared_bytes) <= INT32_MAX && !config.has_cluster &&
-         made.code().required_cluster.x == 0;
+         config.attribute_count == 0 && made.code().required_cluster.x == 0;
 }
 
 }  // namespace detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gantry/impl/check/extent.hpp>
-#include <gantry/launcher/usual.hpp>
+#include <gantry/launcher/demands.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -114,13 +114,8 @@ inline status declare_config(const call& made, config_data& config) {
     for (int i = 0; i < signature.demand_count; ++i) {
       const demand& asked = signature.demands[i];
       if (asked.of < first || asked.of >= end) continue;
-      const std::int64_t value = values.value(asked.value);
-      if (value == unstated) return refuse_demand(made, asked, values);
-      std::int64_t* const places[] = {&config.grid.x,      &config.grid.y,  &config.grid.z,
-                                      &config.block.x,     &config.block.y, &config.block.z,
-                                      &config.shared_bytes};
-      const std::int64_t open = asked.of == demand::shared_bytes ? 0 : unstated;
-      if (*places[asked.of] == open) *places[asked.of] = open == 0 ? larger(value, 0) : value;
+      if (values.value(asked.value) == unstated) return refuse_demand(made, asked, values);
+      declare_one(asked, values, config);
     }
     return status();
   };

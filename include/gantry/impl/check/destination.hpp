@@ -10,7 +10,7 @@ namespace detail {
 
 /// A config in the driver's terms. It points into itself, so it stays where it is made.
 struct driver_config : CUlaunchConfig {
-  CUlaunchAttribute storage[4];
+  CUlaunchAttribute storage[4 + max_attributes];
 
   driver_config() {}  // NOLINT(modernize-use-equals-default): the attributes are not zeroed
   driver_config(const driver_config&) = delete;

@@ -9,17 +9,6 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Stands in where a tensor map, or a C caller's span, came with no view. It passes every check.
-inline constexpr buffer_argument no_view = {.address = std::uintptr_t{1} << 62,
-                                            .memory = {.kind = memory_kind::unchecked},
-                                            .proven = too_large - 1};
-
-inline std::uintptr_t pointer_in(const void* owner, const field_place& place) {
-  std::uintptr_t address = 0;
-  __builtin_memcpy(&address, static_cast<const char*>(owner) + place.offset, sizeof address);
-  return address;
-}
-
 /// How many of a view's bytes lie at and after an address; 0 if the address is outside it.
 inline std::int64_t bytes_from(const buffer_argument& view, std::uintptr_t address) {
   const std::int64_t ahead = saturated_product(larger(view.span.ahead, 0), view.element_size);
@@ -57,15 +46,6 @@ inline int choose_view(attached_views views, std::uint64_t used, const parameter
   return best;
 }
 
-/// Whether the view's shape says anything of a field that it starts at. A workspace's does not,
-/// nor that of a tensor which packs several fields along a further axis.
-GANTRY_DETAIL_INLINE bool is_whole_view(const attached_view& view,
-                                        const parameter_description& field) {
-  const bool has_elements = view.element == field.place.element || field.place.element == nullptr;
-  return has_elements &&
-         (view.buffer->rank < 0 || field.rank < 0 || view.buffer->rank == field.rank);
-}
-
 /// The rest of a view from an address in it, in the field's own elements.
 inline buffer_argument rest_of(const buffer_argument& view, std::uintptr_t address,
                                std::int64_t element_size) {
@@ -85,17 +65,13 @@ class field_matcher {
 
   GANTRY_DETAIL_INLINE const void* argument_of(const parameter_description& field,
                                                argument_storage& room) {
-    if (!is_buffer(field.what)) {
-      const void* value = static_cast<const char*>(owner_) + field.place.offset;
-      return is_number(field.type->kind) ? new (&room) auto(number_at(value, *field.type)) : value;
-    }
+    if (!is_buffer(field.what)) return value_in(owner_, field, room);
     if (field.place.offset < 0) return whole_buffer(field, room);
     const std::uintptr_t address = pointer_in(owner_, field.place);
     // Views usually come in the order of their fields.
     if (next_ < views_.count) [[likely]] {
       const attached_view& view = views_.at[next_];
-      if (view.buffer->address == address && is_whole_view(view, field) &&
-          (!view.is_const || field.what == role::in)) [[likely]] {
+      if (is_own_view(view, field, address)) [[likely]] {
         used_ |= std::uint64_t{1} << next_++;
         return view.buffer;
       }

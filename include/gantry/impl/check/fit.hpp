@@ -146,6 +146,13 @@ GANTRY_DETAIL_INLINE status fit(const kernel_call& made, destination& at) {
     out.add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
         .programmaticStreamSerializationAllowed = 1;
   }
+  for (int i = 0; i < config.attribute_count; ++i) {
+    // The runtime's attributes have the driver's numbers and layout.
+    static_assert(sizeof(CUlaunchAttributeValue) == sizeof(cudaLaunchAttributeValue));
+    const cudaLaunchAttribute& given = made.attributes[i];
+    __builtin_memcpy(&out.add(static_cast<CUlaunchAttributeID>(given.id)), &given.val,
+                     sizeof given.val);
+  }
   return {};
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gantry/impl/check/extent.hpp>
-#include <gantry/impl/check/fields.hpp>
+#include <gantry/launcher/fields.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {

@@ -12,10 +12,13 @@ GANTRY_DETAIL_COLD inline status refuse(const call& made, errc code, pieces reas
 }
 
 /// "field 'q'", or "field 'q[2]'". Empty for a parameter, and for a field that has no name.
-GANTRY_DETAIL_COLD inline std::string field_text(const parameter_description& field) {
-  if (field.place.owner < 0 || field.name.empty()) return {};
-  if (field.place.index < 0) return text({"field '", field.name, "'"});
-  return text({"field '", field.name, "[", field.place.index, "]'"});
+GANTRY_DETAIL_COLD inline std::string field_text(std::string_view name, int index) {
+  if (name.empty()) return {};
+  return text({"field '", name, index < 0 ? std::string() : text({"[", index, "]"}), "'"});
+}
+
+GANTRY_DETAIL_COLD inline std::string field_text(const parameter_description& one) {
+  return field_text(one.place.owner >= 0 ? one.name : "", one.place.index);
 }
 
 /// The reason continues "argument 2 'dst' ", or "argument 1 'p', field 'q' ". `index` counts from

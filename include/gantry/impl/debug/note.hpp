@@ -4,6 +4,7 @@
 
 #include <gantry/impl/check/extent.hpp>
 #include <gantry/impl/debug/interface.hpp>
+#include <gantry/launcher/fields.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -18,6 +19,8 @@ struct argument_note {
   std::uint64_t bits;    ///< the address, or a value of up to 8 bytes
   std::int64_t length;
   allocation memory;
+  int owner = -1, index = -1;  ///< of a field, as in `field_place`
+  bool has_fields = false;
 };
 
 struct launch_note {
@@ -84,7 +87,9 @@ inline void pack_argument(note_writer& out, const call& made, int index,
   argument_note kept = {
       parameter.what, {type.kind, type.size}, false, false, false, 0, 0, unstated, {}};
   if (type.size <= 8) kept.bits = load_bits(made.arguments[index], type);
-  if (is_buffer(parameter.what)) {
+  if (made.arguments[index] == &no_view) {
+    kept.bits = 0;
+  } else if (is_buffer(parameter.what)) {
     kept.has_extent = has_known_extent(parameter, made, values);
     kept.rank = made.buffer(index).rank;
     kept.length = made.buffer(index).span.ahead;
@@ -92,6 +97,9 @@ inline void pack_argument(note_writer& out, const call& made, int index,
     kept.is_inside_block = is_inside_block(parameter, made.buffer(index), values);
   }
   kept.holds_pointers = type.pointee != nullptr && type.pointee->kind == type_kind::pointer;
+  kept.owner = parameter.place.owner;
+  kept.index = parameter.place.index;
+  kept.has_fields = parameter.has(contract_kind::field);
   out.put(parameter.name);
   out.put(&kept, sizeof kept);
   if (kept.rank <= 0) return;

@@ -22,13 +22,27 @@ GANTRY_DETAIL_COLD inline void append_buffer(std::string& out, const note_reader
                buffer.memory.end - buffer.memory.begin, " on device ", buffer.memory.device});
 }
 
+/// "2" of an argument, and "1 field 'q'" of a field.
+GANTRY_DETAIL_COLD inline std::string position_text(int position, const note_reader& read) {
+  const argument_note& one = read.argument;
+  if (one.owner < 0) return text({position});
+  const std::string field = field_text(read.parameter, one.index);
+  return text({one.owner + 1, field.empty() ? "'s buffer" : " ", field});
+}
+
+/// Whether it is the field of a span or a tensor map that came with no view.
+inline bool is_absent(const note_reader& read) {
+  return read.argument.owner >= 0 && read.parameter.empty() && read.argument.bits == 0;
+}
+
 /// "2 'x' = 0x7f00, 8 elements, ..." of the argument that `read` is at.
 GANTRY_DETAIL_COLD inline void append_argument(std::string& out, int position,
                                                const note_reader& read) {
   const argument_note& argument = read.argument;
   const type_kind kind = argument.format.kind;
-  const char* quote = read.parameter.empty() ? "" : "'";
-  append(out, {"argument ", position, *quote != 0 ? " " : "", quote, read.parameter, quote, " = "});
+  append(out, {"argument ", position_text(position, read)});
+  if (argument.owner < 0 && !read.parameter.empty()) append(out, {" '", read.parameter, "'"});
+  append(out, {" = "});
   if (kind == type_kind::pointer) {
     append(out, {reinterpret_cast<const void*>(argument.bits)});
     if (is_buffer(argument.what)) append_buffer(out, read);
@@ -75,6 +89,7 @@ GANTRY_DETAIL_COLD inline void append_launch(std::string& out, const launch_note
   if (!read.origin.empty()) append(out, {between, "code from ", read.origin});
   for (int position = 1; position <= note.argument_count; ++position) {
     read.advance();
+    if (is_absent(read)) continue;
     append(out, {between});
     append_argument(out, position, read);
   }
@@ -84,12 +99,13 @@ GANTRY_DETAIL_COLD inline void append_launch(std::string& out, const launch_note
 /// sanitizer cannot either.
 GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note& note,
                                              std::string_view between) {
-  enum { known, sized, not_known, not_sized, by_value, table, pooled, kinds };
+  enum { known, sized, not_known, not_sized, by_value, beside_fields, table, pooled, kinds };
   const char* const titles[kinds] = {"; the memory and alignment of argument",
                                      "; the size of argument",
                                      "; the memory of argument",
                                      "; how much is used of argument",
                                      "; any pointer inside argument",
+                                     "; any pointer that is no field of argument",
                                      "; the pointers in the table of argument",
                                      "the larger block that holds argument"};
   std::string lists[kinds];
@@ -98,9 +114,10 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
     read.advance();
     const argument_note& one = read.argument;
     const auto add = [&](int kind) {
-      append(lists[kind], {lists[kind].empty() ? titles[kind] : ",", " ", position});
+      append(lists[kind],
+             {lists[kind].empty() ? titles[kind] : ",", " ", position_text(position, read)});
     };
-    if (one.format.kind == type_kind::opaque) add(by_value);
+    if (one.format.kind == type_kind::opaque) add(one.has_fields ? beside_fields : by_value);
     if (one.holds_pointers && one.bits != 0) add(table);
     if (one.is_inside_block) add(pooled);
     if (!is_buffer(one.what) || one.bits == 0) continue;
@@ -108,12 +125,13 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
     add(is_known ? known : not_known);
     add(one.has_extent && (is_known || one.length != unstated) ? sized : not_sized);
   }
-  append(out, {between, "passed: ", note.is_kernel ? "the config and " : "", "the numbers",
-               lists[known], lists[sized], between, "not checked: what the code does",
-               lists[not_known], lists[not_sized], lists[by_value], lists[table],
-               note.asked_again || lists[known].empty()
-                   ? ""
-                   : "; a free after a view was made, which the mode 'pointers' finds"});
+  append(out,
+         {between, "passed: ", note.is_kernel ? "the config and " : "", "the numbers", lists[known],
+          lists[sized], between, "not checked: what the code does", lists[not_known],
+          lists[not_sized], lists[by_value], lists[beside_fields], lists[table],
+          note.asked_again || lists[known].empty()
+              ? ""
+              : "; a free after a view was made, which the mode 'pointers' finds"});
   if (lists[pooled].empty()) return;
   append(out,
          {between, "memcheck sees only whole allocations, and so no overrun within ", lists[pooled],

@@ -25,7 +25,9 @@ GANTRY_DETAIL_COLD inline status record_call(const host_call& made, recording_si
 
 inline stream_work work_of(const kernel_call& made) {
   const added_steps* steps = made.target.steps;
-  const bool is_bare = steps == nullptr || !steps->enqueues_more(made);
+  // A graph would ignore some attributes, such as a priority, and record the events of others.
+  const bool is_bare =
+      made.config.attribute_count == 0 && (steps == nullptr || !steps->enqueues_more(made));
   return is_bare ? stream_work::bare_launch : stream_work::launch;
 }
 

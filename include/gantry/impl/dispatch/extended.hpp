@@ -3,6 +3,7 @@
 
 #include <gantry/impl/check/arguments.hpp>
 #include <gantry/impl/check/demands.hpp>
+#include <gantry/impl/check/fields.hpp>
 #include <gantry/impl/check/overlap.hpp>
 #include <gantry/impl/debug/interface.hpp>
 

@@ -27,15 +27,12 @@ GANTRY_DETAIL_COLD inline status refuse_undeclared(const call& made, bool lacks_
 /// no `block_is`.
 inline status declare(call made, const axes& required_block, config_data& config) {
   made.shape = &config;
-  if (required_block.x != 0) config.block = required_block;
+  if (required_block.x != 0 && config.block.x == unstated) config.block = required_block;
   if (made.signature.demand_count != 0) {
     if (status outcome = made.signature.extension().declare(made, config); !outcome.ok())
       return outcome;
   }
   config.is_declared = false;
-  const auto is_open = [](const axes& all) {
-    return all.x == unstated || all.y == unstated || all.z == unstated;
-  };
   return is_open(config.grid) || is_open(config.block)
              ? refuse_undeclared(made, is_open(config.grid))
              : status();
@@ -45,11 +42,9 @@ __attribute__((noinline)) inline status submit_declared(const kernel_call& made,
   config_data config = made.config;
   if (status outcome = declare(made, made.code().required_block, config); !outcome.ok())
     return outcome;
-  kernel_call declared = {made, config, made.parameters, made.owner};
+  kernel_call declared = {made, config, made.parameters, made.owner, made.attributes};
   declared.shape = &config;
-  // The predicate took the demands as met, which the code's own block need not do.
-  if (made.code().required_block.x != 0 && made.signature.has_demand(demand::block_x))
-    declared.usual_on = unusual;
+  declared.usual_on = unusual;
   return submit(declared, on);
 }
 

@@ -63,6 +63,9 @@ GANTRY_EXPORT(affine_op, ops::affine_signature, ops::affine);
 GANTRY_EXPORT(misbehave_op, ops::misbehave_signature, ops::misbehave);
 GANTRY_EXPORT(triple_op, void(int&), ops::multiply<int, 3>);
 
+static int rows_of(ops::job given) { return given.rows; }
+GANTRY_EXPORT(job_op, ops::job_signature, rows_of);
+
 static int successor(int x) noexcept { return x + 1; }
 GANTRY_EXPORT(successor_op, int(int) noexcept, successor);
 

@@ -25,4 +25,16 @@ using misbehave_signature =
     gantry::signature<gantry::scalar<"how", trouble>, gantry::host<"calls", int>,
                       gantry::returns<cudaError_t>>;
 
+struct job {
+  int rows;
+  int columns;
+  float* values;
+};
+using job_signature = gantry::signature<
+    gantry::scalar<"j", job, gantry::field<gantry::scalar<"rows", int>, &job::rows>,
+                   gantry::field<gantry::out<"values", float, gantry::shape<"cdiv(rows, 2)">,
+                                             gantry::nullable, gantry::no_alias>,
+                                 &job::values>>,
+    gantry::expects<"rows % 4 == 0">, gantry::returns<int>>;
+
 }  // namespace ops
