@@ -2,7 +2,6 @@
 // alignment; this judges what only DLPack says: the dtype, the kind of device and the flags.
 #pragma once
 
-#include <gantry/argument/buffer.hpp>
 #include <gantry/dlpack/dtype.hpp>
 #include <gantry/impl/check/extent.hpp>
 
@@ -14,7 +13,7 @@ GANTRY_DETAIL_COLD inline status refuse_dtype(const DLTensor& given, const eleme
   const std::string shape =
       format.parts != 0 ? text({" and shape ", tuple_text(given.shape, given.ndim)}) : "";
   return fail(errc::wrong_dtype, about,
-              {"has dtype ", dtype_text(given.dtype), shape, ", but needs ",
+              {"has dtype ", dtype_text(dtype(given.dtype)), shape, ", but needs ",
                format.is_any ? "elements of whole bytes" : format_text(format)});
 }
 
@@ -36,23 +35,11 @@ constexpr std::int64_t true_stride(std::int64_t stride, std::int64_t element_siz
   return static_cast<std::int64_t>(bytes) / element_size;
 }
 
-/// Makes the last axis of a measured tensor one element.
-inline status fold_last_axis(tensor_argument& tensor, const subject& about) {
-  const int last = tensor.rank - 1;
-  const std::int64_t parts = tensor.extents[last];
-  for (int axis = 0; axis <= last; ++axis) {
-    const std::int64_t stride = tensor.strides[axis];
-    if (stride_matters(tensor, axis) && (axis == last ? stride != 1 : stride % parts != 0)) {
-      return fail(errc::shape_mismatch, about,
-                  {"has strides ", tuple_text(tensor.strides, tensor.rank), ", but each ", parts,
-                   " along its last axis must be adjacent, as one element; copy it first"});
-    }
-  }
-  tensor.rank = last;
-  for (int axis = 0; axis < last; ++axis) tensor.strides[axis] /= parts;
-  tensor.element_size *= parts;
-  measure(tensor);
-  return {};
+GANTRY_DETAIL_COLD inline status refuse_parts(const tensor_argument& tensor, const subject& about) {
+  return fail(errc::shape_mismatch, about,
+              {"has strides ", tuple_text(tensor.strides, tensor.rank), ", but each ",
+               tensor.extents[tensor.rank - 1],
+               " along its last axis must be adjacent, as one element; copy it first"});
 }
 
 /// PyTorch gives the CPU as the device of pinned memory, which only the driver can tell.
@@ -69,10 +56,9 @@ GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given, const eleme
                 {"has ", rank, " axes, but needs a shape of at most ", max_rank});
   }
   const int bits = given.dtype.bits * given.dtype.lanes;
-  const bool is_whole =
-      same(given.dtype, format.whole) || same(given.dtype, format.also) || format.is_any;
-  const bool is_parts = !is_whole && same(given.dtype, format.part) && rank > 0 &&
-                        given.shape[rank - 1] == format.parts;
+  const data_type held = dtype(given.dtype);
+  const bool is_whole = holds_whole(format, held);
+  const bool is_parts = !is_whole && rank > 0 && holds_parts(format, held, given.shape[rank - 1]);
   if ((!is_whole && !is_parts) || bits == 0 || bits % 8 != 0) [[unlikely]] {
     return refuse_dtype(given, format, about);
   }
@@ -87,7 +73,7 @@ GANTRY_DETAIL_HOT inline status import_tensor(const DLTensor& given, const eleme
   if (given.strides == nullptr) set_dense_strides(out);
   measure(out);
   if (is_parts) [[unlikely]] {
-    if (status folded = fold_last_axis(out, about); !folded.ok()) return folded;
+    if (!fold_last_axis(out)) return refuse_parts(out, about);
   }
 
   const DLDeviceType device = given.device.device_type;

@@ -58,7 +58,7 @@ inline void* take_bytes(nb::handle given, const parameter& wanted, argument_room
 }
 
 /// Of a buffer of numbers in this machine's byte order; of any other, no bits.
-inline DLDataType dtype_of(const Py_buffer& bytes) {
+inline dl::data_type dtype_of(const Py_buffer& bytes) {
   const std::string_view format = format_code(bytes);
   const struct {
     std::string_view letters;
@@ -77,7 +77,7 @@ inline const void* take_host_array(nb::handle given, const parameter& wanted, ar
   const Py_buffer& bytes = borrow_bytes(given, wanted.about, room);
   if (element.kind != type_kind::pointer) refuse_if_pointer(bytes, "&PzZ", wanted.about);
   if (element.kind != type_kind::opaque && !wanted.format.is_any) {
-    const DLDataType held = dtype_of(bytes);
+    const dl::data_type held = dtype_of(bytes);
     if (held.bits == 0 ||
         (!dl::same(held, wanted.format.whole) && !dl::same(held, wanted.format.also))) {
       refuse_type(wanted.about, {"holds ", held.bits != 0 ? dl::dtype_text(held) : "other elements",
