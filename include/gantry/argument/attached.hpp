@@ -32,6 +32,11 @@ concept adapted = requires(Given& given) { buffer_traits<std::remove_cv_t<Given>
 template <class Given>
 concept has_elements = requires(Given& given) { detail::elements_of(given); };
 
+/// What `buffer_traits` makes of a type for which it must be told the element and the rank.
+template <class Element, int Rank, class Given>
+using told_view = decltype(buffer_traits<std::remove_cv_t<Given>>::template view<Element, Rank>(
+    std::declval<Given&>()));
+
 struct attached_view {
   const buffer_argument* buffer;
   /// `type_of` its canonical element. Null if a span or an mdspan gave it of itself.
@@ -51,7 +56,7 @@ inline constexpr int max_attached = 64;
 template <class T>
 concept carries_views = requires(const T& given) { given.detail_views(); };
 
-template <class Element>
+template <class Element, unsigned = seen_here<Element>()>
 constexpr attached_view attach(const buffer_argument& buffer) {
   using bare = canonical<Element>;
   constexpr bool is_bytes = std::is_void_v<bare> || std::is_same_v<bare, char> ||
@@ -60,19 +65,24 @@ constexpr attached_view attach(const buffer_argument& buffer) {
 }
 
 template <class Given>
-concept attachable = (std::is_class_v<Given> && has_elements<Given>) || adapted<Given>;
+concept attachable = (std::is_class_v<Given> && has_elements<Given>) || adapted<Given> ||
+                     requires { typename told_view<void, -1, Given>; };
 
 /// A view that outlives the call is read where it is. Any other is copied to `room`.
 template <class Given>
 GANTRY_DETAIL_INLINE attached_view attach(Given&& given, void* room) {
   using type = std::remove_reference_t<Given>;
+  using traits = buffer_traits<std::remove_cv_t<type>>;
   if constexpr (adapted<type>) {
-    auto made = buffer_traits<std::remove_cv_t<type>>::view(given);
-    if constexpr (std::is_class_v<decltype(made)>) {
-      return detail::attach(static_cast<decltype(made)&&>(made), room);
-    } else {
-      return detail::attach(device_ptr(made), room);
-    }
+    auto made = traits::view(given);
+    return detail::attach(static_cast<decltype(made)&&>(made), room);
+  } else if constexpr (!std::is_class_v<type>) {  // A pointer that the traits gave.
+    return detail::attach(device_ptr(given), room);
+  } else if constexpr (requires { traits::detail_attach(given, room); }) {
+    return traits::detail_attach(given, room);
+  } else if constexpr (!has_elements<type>) {
+    auto made = traits::template view<void, -1>(given);
+    return detail::attach(static_cast<decltype(made)&&>(made), room);
   } else {
     using element = typename decltype(detail::elements_of(given))::type;
     if constexpr (std::is_lvalue_reference_v<Given>) {

@@ -11,6 +11,7 @@ namespace detail {
 enum class memory_kind : std::uint8_t {
   unknown,    ///< pageable or freed, but also one past the end, or allocated under capture
   unchecked,  ///< the caller opted out
+  refused,    ///< no buffer at all; see refused.hpp
   known,      ///< one of the three below; `find_range` does not ask which
   device,
   managed,

@@ -76,10 +76,14 @@ class buffer_slot {
     using type = std::remove_reference_t<decltype(buffer)>;
     if constexpr (adapted<type>) {
       keep(buffer_traits<std::remove_cv_t<type>>::view(buffer));
-    } else if constexpr (std::is_class_v<type>) {
+    } else if constexpr (!std::is_class_v<type>) {
+      keep(buffer);
+    } else if constexpr (has_elements<type>) {
       argument_ = &argument_of(buffer);
     } else {
-      keep(buffer);
+      using traits = buffer_traits<std::remove_cv_t<type>>;
+      using element = std::remove_pointer_t<typename Parameter::type>;
+      keep(traits::template view<element, rank_of<Parameter>()>(buffer));
     }
   }
   /// By value, since a reference cannot bind to a member of a packed struct.

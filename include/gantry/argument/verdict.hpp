@@ -39,6 +39,11 @@ consteval int rank_of() {
   return declaration_of<Parameter>(typename Parameter::contracts{}).description.rank;
 }
 
+template <class Given, class Parameter>
+concept adapted_when_told = requires {
+  typename told_view<std::remove_pointer_t<typename Parameter::type>, rank_of<Parameter>(), Given>;
+};
+
 template <class Parameter, class Given>
 consteval verdict judge_buffer() {
   using wanted = std::remove_pointer_t<typename Parameter::type>;
@@ -53,7 +58,7 @@ consteval verdict judge_buffer() {
     return verdict::array_for_pointer;
   } else if constexpr (std::is_integral_v<Given>) {
     return verdict::integer_for_pointer;
-  } else if constexpr (requires(Given& given) { detail::elements_of(given); }) {
+  } else if constexpr (has_elements<Given>) {
     using held = decltype(detail::elements_of(std::declval<Given&>()));
     using element = typename held::type;
     if (std::is_function_v<element>) return verdict::not_a_buffer;
@@ -66,6 +71,9 @@ consteval verdict judge_buffer() {
       if (rank >= 0 && rank != held::rank) return verdict::other_rank;
     }
     return verdict::passes;
+  } else if constexpr (adapted_when_told<Given, Parameter>) {
+    using made = told_view<wanted, rank_of<Parameter>(), Given>;
+    return judge_buffer<Parameter, std::remove_reference_t<made>>();
   } else if constexpr (requires(Given& given) { given.begin(); }) {
     return verdict::container_for_pointer;
   } else {

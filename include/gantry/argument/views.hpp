@@ -21,6 +21,7 @@ class view {
   friend const Argument& argument_of(const view& self) { return self.argument_; }
 
  protected:
+  view() = default;
   explicit view(const Argument& argument) : argument_(argument) {}
 
   Argument argument_;
@@ -114,7 +115,9 @@ GANTRY_DETAIL_INLINE detail::unchecked_pointer<T> unchecked(T* pointer) {
 
 /// Specialise to pass your own type as a buffer, with a `static auto view(const T&)` that returns
 /// a `device_ptr`, `device_span`, `tensor_view` or raw pointer. A container can add an overload
-/// for `T&` to give writable elements only when it is not const.
+/// for `T&` to give writable elements only when it is not const. If only the value knows its
+/// elements or axes, make `view` a `template <class Element, int Rank>`: it is given what the
+/// parameter points to, and the rank of its shape or else -1.
 template <class T>
 struct GANTRY_DETAIL_VISIBLE buffer_traits {};
 

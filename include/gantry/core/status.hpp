@@ -46,7 +46,7 @@ enum class GANTRY_DETAIL_VISIBLE errc {
   wrong_stream = 28,  ///< a host function worked on a default stream instead of its own
   foreign_work = 30,  ///< a replay's body used CUDA in a way that cannot keep its order
 
-  wrong_dtype = 40,  ///< a DLPack tensor holds other elements than the parameter
+  wrong_dtype = 40,  ///< a tensor holds other elements than the parameter
   read_only = 41,    ///< a DLPack tensor that may not be written, for an output
 };
 

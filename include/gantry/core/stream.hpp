@@ -31,15 +31,29 @@ struct launch_sink {
 
 enum default_stream_handle : std::uintptr_t { legacy_handle = 1, per_thread_handle = 2 };
 
+/// An opt-in header specialises this for a library's stream type. `handle(const T&)` gives its
+/// `cudaStream_t`, and `null_is_legacy` says that a null one ignores the calling file's default.
+template <class T>
+struct foreign_stream {};
+
 }  // namespace detail
 
-/// Converts from `cudaStream_t` and from nothing else. It does not own the stream.
+/// Converts from `cudaStream_t`, and from the stream types of opt-in headers. It owns no stream.
 class GANTRY_DETAIL_VISIBLE stream {
  public:
   /// A null handle means what it means to `<<<>>>` in the calling file.
   template <std::same_as<cudaStream_t> Handle, bool PerThread = GANTRY_DETAIL_PER_THREAD>
   GANTRY_DETAIL_HIDDEN stream(Handle handle) : handle_(reinterpret_cast<std::uintptr_t>(handle)) {
     if (PerThread && handle_ == 0) handle_ = detail::per_thread_handle;
+  }
+
+  template <class Foreign, class Traits = detail::foreign_stream<Foreign>,
+            bool NullIsLegacy = Traits::null_is_legacy, bool PerThread = GANTRY_DETAIL_PER_THREAD>
+  GANTRY_DETAIL_HIDDEN stream(const Foreign& foreign)
+      : handle_(reinterpret_cast<std::uintptr_t>(Traits::handle(foreign))) {
+    if (PerThread && handle_ == 0) {
+      handle_ = NullIsLegacy ? detail::legacy_handle : detail::per_thread_handle;
+    }
   }
 
   /// Takes a framework's handle. Null or 0 is the legacy stream, as frameworks mean it.

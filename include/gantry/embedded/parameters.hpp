@@ -28,7 +28,10 @@ consteval verdict judge_untyped() {
   if constexpr (Kind == embedded::kind::pointer || std::is_array_v<Given>) {
     return as_buffer;
   } else if constexpr (as_buffer == verdict::passes) {
-    return Size == sizeof(void*) ? verdict::passes : verdict::other_size;
+    // A struct that fits stays a value, whether or not this file sees its `buffer_traits`.
+    const bool is_value = adapted<Given> && sizeof(Given) == Size &&
+                          passable_by_value<std::remove_cv_t<Given>>::value;
+    return Size == sizeof(void*) || is_value ? verdict::passes : verdict::other_size;
   } else if constexpr (!passable_by_value<std::remove_cv_t<Given>>::value) {
     return as_buffer == verdict::container_for_pointer ? as_buffer : verdict::not_copyable;
   } else {
@@ -65,13 +68,13 @@ class word_slot {
  public:
   template <passes_for<Parameter> Given>
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint excludes a slot
-  word_slot(Given&& given) : buffer_(as_buffer(unwrapped(given))) {}
+  GANTRY_DETAIL_INLINE word_slot(Given&& given) : buffer_(as_buffer(unwrapped(given))) {}
 
   const void* pointer() const { return buffer_.pointer(); }
 
  private:
   template <class Given>
-  auto& as_buffer(Given& given) {
+  GANTRY_DETAIL_INLINE auto& as_buffer(Given& given) {
     if constexpr (buffer_like<Given>) {
       return given;
     } else {

@@ -77,7 +77,7 @@ consteval host_callee describe_linked(decltype(callee::name) name) {
   }
 }
 
-template <auto Function, class Form>
+template <auto Function, class Form, std::uint64_t = sized_here(parameters_of<Form>{})>
 GANTRY_DETAIL_THROWS inline constexpr host_callee host_callee_of =
     describe_linked<Function, Form>(name_of<Function>);
 
@@ -86,7 +86,8 @@ GANTRY_DETAIL_THROWS inline constexpr host_callee host_callee_of =
 /// The launcher of a linked host function, typed by its prototype or by a descriptor that must
 /// match it.
 template <auto Function, class Signature = detail::prototype_of<Function>,
-          class Form = detail::host_form<Signature>>
+          class Form = detail::host_form<Signature>,
+          std::uint64_t = detail::sized_here(detail::parameters_of<Form>{})>
 GANTRY_DETAIL_THROWS inline constexpr host_launcher<Signature> host_function{
     detail::host_callee_of<Function, Form>};
 

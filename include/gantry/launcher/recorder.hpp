@@ -31,13 +31,13 @@ class GANTRY_DETAIL_VISIBLE recorded_launch {
 
   /// What the kernel would have received at a position counted from 1. `T` is the parameter's
   /// type; any pointer type reads a buffer's address.
-  template <class T>
+  template <class T, unsigned = detail::seen_here<T>()>
   GANTRY_DETAIL_THROWS T
   argument(int position, std::source_location where = std::source_location::current()) const {
     return try_argument<T>(position, where).value();
   }
 
-  template <class T>
+  template <class T, unsigned = detail::seen_here<T>()>
   GANTRY_DETAIL_HIDDEN result<T> try_argument(
       int position, std::source_location where = std::source_location::current()) const {
     alignas(T) unsigned char copy[detail::size_of<T>()];

@@ -148,11 +148,17 @@ constexpr table<parameter_description, Count> link_extents(const declaration* al
   return made;
 }
 
-/// The parameters' `is_sized_here`, as one number.
+template <class... Field>
+consteval std::uint64_t seen_in_fields(std::uint64_t digits, list<Field...>) {
+  ((digits = 5 * digits + seen_here<typename Field::detail_parameter::type>()), ...);
+  return digits;
+}
+
+/// The `seen_here` of the parameters and their fields, as one number.
 template <class... P>
 consteval std::uint64_t sized_here(list<P...>) {
   std::uint64_t digits = 0;
-  ((digits = 3 * digits + (is_sized_here<typename P::type>() ? 0 : 1)), ...);
+  ((digits = seen_in_fields(5 * digits + seen_here<typename P::type>(), fields_of<P>{})), ...);
   return digits;
 }
 

@@ -160,21 +160,23 @@ struct type_description {
   bool is_untyped = false;          ///< it stands for whichever type has its size
 };
 
-/// Whether this file sees the size of `T`, or of what its pointers lead to. Files differ in that.
-/// So data that depends on it takes it as a template argument, which gives each answer a symbol.
+/// What this file sees of `T`, or of what its pointers lead to, from 0 to 3: whether it lacks the
+/// size, and whether it has an `equivalent_element`. Files differ in both. So data that depends on
+/// them takes this as a template argument, which gives each answer a symbol.
 template <class T>
-consteval bool is_sized_here() {
+consteval unsigned seen_here() {
   if constexpr (data_pointer<T>) {
-    return is_sized_here<std::remove_pointer_t<canonical<T>>>();
+    return seen_here<std::remove_pointer_t<canonical<T>>>();
   } else {
-    return size_of<T>() != 0;
+    return (size_of<T>() == 0 ? 1 : 0) +
+           (std::is_same_v<canonical<T>, std::remove_cv_t<T>> ? 0 : 2);
   }
 }
 
 template <class T>
 consteval type_description describe_type();
 
-template <class T, bool = is_sized_here<T>()>
+template <class T, unsigned = seen_here<T>()>
 inline constexpr type_description type_of = describe_type<T>();
 
 template <class T>

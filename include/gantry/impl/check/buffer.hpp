@@ -1,11 +1,17 @@
 // Checks a buffer argument against all of its contracts, and words each refusal.
 #pragma once
 
+#include <gantry/argument/refused.hpp>
 #include <gantry/impl/check/memory.hpp>
 #include <gantry/launcher/usual.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
+
+GANTRY_DETAIL_COLD inline status refuse_unconverted(const call& made, int index) {
+  const status why = refusal_of(made.buffer(index));
+  return refuse_argument(made, index, why.code(), {status_access::of(why).reason});
+}
 
 GANTRY_DETAIL_COLD inline status refuse_negative(const call& made, int index) {
   return refuse_argument(made, index, errc::invalid_value,
@@ -67,6 +73,7 @@ __attribute__((noinline)) inline status check_buffer(const call& made, int index
                                                      const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const buffer_argument& buffer = made.buffer(index);
+  if (is_refused(buffer)) return refuse_unconverted(made, index);
   if (buffer.address == 0 && parameter.nullable) return {};
   usage used;
   if (status outcome = check_size(made, index, values, used); !outcome.ok()) return outcome;

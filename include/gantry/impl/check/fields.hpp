@@ -1,6 +1,7 @@
 // Matches the pointers inside a struct with the views that came with it.
 #pragma once
 
+#include <gantry/argument/refused.hpp>
 #include <gantry/impl/body.hpp>
 #include <gantry/impl/check/refusal.hpp>
 #include <gantry/launcher/fields.hpp>
@@ -160,9 +161,17 @@ GANTRY_DETAIL_HOT GANTRY_DETAIL_BODY view_fault flatten(const signature_descript
 
 GANTRY_DETAIL_COLD inline status refuse_view(const call& made, const view_fault& fault) {
   const attached_view& view = *fault.view;
+  const auto* attached =
+      static_cast<const attached_views*>(made.arguments[made.signature.parameter_count]);
+  if (is_refused(*view.buffer)) {
+    const status why = refusal_of(*view.buffer);
+    const std::string which = fault.what == view_fault::unused
+                                  ? text({"has view ", fault.view - attached[fault.index].at + 1,
+                                          " of with_buffers, which "})
+                                  : "";
+    return refuse_argument(made, fault.index, why.code(), {which, status_access::of(why).reason});
+  }
   if (fault.what == view_fault::unused) {
-    const auto* attached =
-        static_cast<const attached_views*>(made.arguments[made.signature.parameter_count]);
     return refuse_argument(
         made, fault.index, errc::invalid_pointer,
         {"has no field that points into view ", fault.view - attached[fault.index].at + 1,

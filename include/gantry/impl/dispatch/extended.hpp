@@ -10,6 +10,24 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+/// An argument that is no buffer gives no dimension a value, so it is blamed before any demand.
+GANTRY_DETAIL_COLD inline status first_cause(const call& made, const status& failed) {
+  for (int i = 0; i < made.signature.parameter_count; ++i) {
+    if (is_buffer(made.signature.parameters[i].what) && is_refused(made.buffer(i))) {
+      return refuse_unconverted(made, i);
+    }
+  }
+  return failed;
+}
+
+template <class Check>
+status check_with_fields(const call& made, const Check& check) {
+  return with_flat_fields(made, [&](const call& flat) {
+    const status outcome = check(flat);
+    return outcome.ok() ? status() : first_cause(flat, outcome);
+  });
+}
+
 inline status check_flat(const call& made, const destination& at) {
   if (status outcome = check_values(made); !outcome.ok()) return outcome;
   const signature_description& signature = made.signature;
@@ -30,16 +48,16 @@ inline status check_flat(const call& made, const destination& at) {
 GANTRY_DETAIL_BODY const extended_checks& extended() {
   static constexpr extended_checks all = {
       [](const call& made, const destination& at) {
-        return with_flat_fields(made, [&](const call& flat) { return check_flat(flat, at); });
+        return check_with_fields(made, [&](const call& flat) { return check_flat(flat, at); });
       },
       [](const call& made) {
-        return with_flat_fields(made, [](const call& flat) {
+        return check_with_fields(made, [](const call& flat) {
           return check_demands(flat, dimension_values(flat), true);
         });
       },
       [](const call& made, config_data& config) {
-        return with_flat_fields(made,
-                                [&](const call& flat) { return declare_config(flat, config); });
+        return check_with_fields(made,
+                                 [&](const call& flat) { return declare_config(flat, config); });
       },
       [](const debugged_work& work, const enqueue_step& enqueue) {
         return with_flat_fields(work.made, [&](const call& flat) {
