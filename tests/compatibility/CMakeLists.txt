@@ -9,6 +9,9 @@ if(TARGET unit.compatibility)
     "TRITON_FIXTURES=\"${PROJECT_SOURCE_DIR}/tests/fixtures/triton\"")
 endif()
 
+add_library(compatibility.tensor_maps OBJECT tensor_maps.cpp)
+target_link_libraries(compatibility.tensor_maps PRIVATE gantry::compiled gantry_warnings)
+
 # Compiles the source wherever the dependency can be had.
 function(add_frozen_source source dependency)
   gantry_find_dependency(${dependency})

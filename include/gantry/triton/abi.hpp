@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/impl/binary/interface.hpp>
+#include <gantry/tensor_map/format.hpp>
 #include <gantry/triton/types.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -10,11 +11,10 @@ namespace detail {
 inline constexpr std::size_t max_triton_parameters = 1024;
 inline constexpr std::size_t max_triton_tensors = 32;
 inline constexpr std::size_t max_triton_hidden = 2;
-inline constexpr std::uint32_t max_tensor_map_rank = 5;
 
 /// What the driver asks of a tensor descriptor's address and strides, in bytes.
 inline std::uint32_t tensor_alignment(const triton::tensor_format& format) {
-  return format.fp4_padded ? 32 : 16;
+  return tensor_map_alignment(format.fp4_padded);
 }
 
 /// Where one of the driver's parameters comes from.

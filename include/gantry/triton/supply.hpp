@@ -48,7 +48,7 @@ inline cuda_result supply_tensors(const kernel_call& made, const triton_variant&
     if (source.from == triton_source::stride) parameter = &tensor.strides[source.axis];
     if (source.from != triton_source::tensor_map) continue;
     const triton::tensor_format& format = variant.described.parameters[source.index].tensor;
-    const cuda_result outcome = encode_tensor_map(cuda, tensor, format, *map);
+    const cuda_result outcome = encode_tensor_map(cuda, tensor, map_format_of(format), *map);
     if (outcome.failed()) return outcome;
     parameter = map++;
   }

@@ -9,6 +9,14 @@ using gantry::in, gantry::out, gantry::scalar, gantry::signature, gantry::triton
 const auto halves = somewhere<__half>();
 const auto floats = somewhere<float>();
 
+/// What an opt-in header makes of a tensor that holds other elements.
+struct other_dtype : gantry::detail::view<float> {
+  other_dtype() : view(gantry::detail::refused_buffer(word, 0)) {}
+  static gantry::status word(std::uint64_t) {
+    return gantry::detail::fail(errc::wrong_dtype, {}, {"has another dtype"});
+  }
+};
+
 }  // namespace
 
 TEST_CASE("a signature is compared with the IR's types") {
@@ -147,6 +155,7 @@ TEST_CASE_FIXTURE(gantry::recorder,
   check_refused(from(view(floats, {8, 8}, {16, 2})), errc::shape_mismatch, "last stride must be 1");
   check_refused(from(view(floats, {0, 8})), errc::shape_mismatch, "from 1 to");
   check_refused(from(view(floats + 1, {8, 8})), errc::misaligned, "aligned to 16");
+  check_refused(from(other_dtype()), errc::wrong_dtype, "'src' has another dtype");
 
   const auto scratchy = load<kernels::device_desc>(fixture("3.6.0/device_desc"));
   check_ok(scratchy.try_call(stream(), (1 << 23) - 1, floats, floats, 1, 16));
