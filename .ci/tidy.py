@@ -78,7 +78,7 @@ def is_skipped(file: Path, is_built: bool) -> bool:
     source that the build has. Its SM90 builders refuse any compiler but nvcc."""
     text = file.read_text(errors="replace")
     # The headers of these frameworks are optional.
-    if re.search(r"#include <(gantry/)?(xla|onnxruntime)", text):
+    if re.search(r"#include <(gantry/)?(xla|onnxruntime|torch)", text):
         return not is_built
     needs_cutlass = "cutlass" in file.parts or NEEDS_CUDA.search(text) is not None
     return needs_cutlass and (not is_built or "collective_builder.hpp" in text)

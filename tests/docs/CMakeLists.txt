@@ -51,6 +51,7 @@ function(add_snippets name)
 endfunction()
 
 add_snippets(nvcc CONTEXT context.cuh PAGES README.md docs/cutlass.md NEEDS cutlass)
+add_snippets(torch CONTEXT torch.cuh PAGES docs/torch.md NEEDS torch)
 add_snippets(python PAGES docs/python.md NEEDS nanobind)
 add_snippets(frameworks PAGES docs/frameworks.md NEEDS xla onnxruntime)
 add_snippets(others CONTEXT context.hpp PAGES ${pages})

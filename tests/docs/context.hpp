@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cuda_fp16.h>
-#include <thrust/device_vector.h>
 
 #include <cstdio>
 #include <gantry/aitemplate.hpp>
@@ -45,6 +44,16 @@ struct my_half {
   std::uint16_t bits;
 };
 struct my_iterator;
+template <class T>
+struct my_vector {
+  T* first;
+  std::size_t length;
+};
+struct my_blob {
+  template <class T>
+  T* checked_data() const;
+  std::size_t length;
+};
 namespace page_launching {
 extern std::size_t tiles_m, tiles_n;
 }
@@ -72,6 +81,10 @@ extern gantry::device_span<__half> x;
 extern gantry::device_span<float> out;
 void attend(params p);
 }  // namespace page_structs
+
+namespace page_tensor_maps {
+void sum_tiles(CUtensorMap x, float* y);
+}
 
 namespace page_triton {
 extern const char* path;

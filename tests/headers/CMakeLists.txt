@@ -42,11 +42,14 @@ check_alone(cutlass "cutlass(\\.|/(entry|interface|kernels|prepared))"
   "${CMAKE_CUDA_COMPILER}" ${nvcc_flags})
 check_alone(nlohmann_json "triton(\\.|/(entry|metadata)\\.)" ${cxx})
 check_alone(dlpack dlpack ${cxx})
+check_alone(torch torch ${cxx})
 check_alone(nanobind python ${cxx})
 check_alone(onnxruntime onnxruntime ${cxx})
 # XLA's own C interface is an error under -Wpedantic, even as a system header.
 check_alone(xla xla ${cxx} -Wno-pedantic)
-gantry_add_python_test(headers.alone alone.py "${include_dir}" ${headers} -- ${cxx})
+# Where CUDA 13 keeps CCCL.
+list(TRANSFORM toolkit_includes APPEND /cccl OUTPUT_VARIABLE cccl)
+gantry_add_python_test(headers.alone alone.py "${include_dir}" ${headers} -- ${cxx} ${cccl})
 gantry_add_python_test(headers.layering layering.py "${include_dir}")
 
 gantry_add_project_test(headers.toolchains toolchains.cmake)

@@ -119,9 +119,15 @@ function(add_optional_header dependency source)
   add_object(${dependency} ${source} ${ARGN} LIBRARIES gantry_deps::${dependency})
   add_script_test("${title}" symbols.py visible ${${dependency}})
 endfunction()
+add_optional_header(torch with_torch.cpp ${compiled})
 add_optional_header(cutlass with_cutlass.cu)
 add_optional_header(nanobind with_python.cpp ${keep_inline})
 add_optional_header(onnxruntime with_onnxruntime.cpp ${keep_inline})
+
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS REPLACE "^(.+)$" "-isystem\\1/cccl" OUTPUT_VARIABLE folders)
+add_object(cccl with_cccl.cpp ${compiled} ${folders})
+add_script_test("code that uses CCCL and tensor maps exports none of gantry's symbols"
+  symbols.py visible ${cccl})
 
 # A library beside a program, each with a CUDA runtime of its own.
 add_object(own_runtime own_runtime.cpp)

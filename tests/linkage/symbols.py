@@ -31,7 +31,8 @@ EXCEPTION_TYPE = re.compile(r"_ZT[ISV]N6gantry\d+v[\d_]+?(5error|6status)E")
 # Code that belongs to the user's file: their buffer_traits, and the constructor that the compiler
 # writes for an aggregate such as `gantry::replay_counts counts;`, which only stores constants.
 USERS_OWN = re.compile(
-    r"_ZN6gantry\d+v[\d_]+?(13buffer_traitsI.*|(13replay_counts|10aitemplate7options)C[12]Ev)"
+    r"_ZN6gantry\d+v[\d_]+?(13buffer_traitsI.*|"
+    r"(13replay_counts|10aitemplate7options|18tensor_map_options)C[12]Ev)"
 )
 # The functions that USE_PUBLIC_TYPE defines.
 USERS_FUNCTION = re.compile(r"_ZN4user.*(4take|4give)(B\w+)?E")

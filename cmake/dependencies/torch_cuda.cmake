@@ -1,0 +1,2 @@
+# A PyTorch that was built for CUDA.
+gantry_find_dependency(torch)

@@ -1,0 +1,1 @@
+gantry_add_benchmark(torch NEEDS torch_cuda)
