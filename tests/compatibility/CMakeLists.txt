@@ -1,6 +1,7 @@
 # What later releases must keep: the public names, and files that release 0.1 wrote in format_1/.
 add_library(compatibility_library MODULE format_1/library.cpp)
-gantry_add_unit_test(compatibility SOURCES features.cpp occupancy.cpp NEEDS nlohmann_json HEADER_ONLY)
+gantry_add_unit_test(compatibility SOURCES descriptors.cpp features.cpp occupancy.cpp
+  NEEDS nlohmann_json HEADER_ONLY)
 if(TARGET unit.compatibility)
   add_dependencies(unit.compatibility compatibility_library gantry_stand_in_model)
   target_compile_definitions(unit.compatibility PRIVATE

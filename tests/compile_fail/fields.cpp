@@ -40,6 +40,8 @@ void call(cudaStream_t stream, const params& p, const device_span<float>& x) {
   launch<kernel>(stream, {1, 1}, with_buffers(p, x));
 #elif defined(FAIL_raw_pointer_as_view)  // expect: a raw pointer has no length to give
   launch<kernel>(stream, {1, 1}, with_buffers(p, x.data()));
+#elif defined(FAIL_span_with_buffers)    // expect: takes the view itself
+  launch<fill>(stream, {1, 1}, with_buffers(std::span<float>(), x));
 #elif defined(FAIL_pointer_for_span)     // expect: takes a view that has its extents
   launch<fill>(stream, {1, 1}, x.data());
 #endif

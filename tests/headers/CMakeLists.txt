@@ -58,6 +58,8 @@ gantry_add_project_test(headers.toolchains toolchains.cmake)
 set(program "${PROJECT_SOURCE_DIR}/tests/consumer/project/main.cpp")
 set(bare -fno-exceptions -fno-rtti)
 add_test(NAME headers.no_exceptions COMMAND "${CMAKE_CXX_COMPILER}" ${host_flags} ${bare} ${program})
+add_test(NAME headers.sanitized COMMAND "${CMAKE_CXX_COMPILER}" ${host_flags} -fsanitize=undefined
+  "${CMAKE_CURRENT_SOURCE_DIR}/sanitized.cpp")
 if(GANTRY_CLANG)
   add_test(NAME headers.clang COMMAND "${GANTRY_CLANG}" ${host_flags} ${program})
   add_test(NAME headers.clang.no_exceptions

@@ -39,8 +39,7 @@ using told_view = decltype(buffer_traits<std::remove_cv_t<Given>>::template view
 
 struct attached_view {
   const buffer_argument* buffer;
-  /// `type_of` its canonical element. Null if a span or an mdspan gave it of itself.
-  const type_description* element;
+  const type_description* element;  ///< `type_of` its canonical element
   bool is_const;
   bool is_bytes;     ///< of `void`, `char` or the like, so it may hold elements of any type
   bool fits = true;  ///< in the index type of the mdspan that was made of it
@@ -93,7 +92,7 @@ GANTRY_DETAIL_INLINE attached_view attach(Given&& given, void* room) {
   }
 }
 
-/// `T` is a reference if the value was an lvalue. It points into itself, so it cannot be copied.
+/// `T` is a reference if the value was an lvalue. It may point into itself.
 template <class T, int Count>
 class GANTRY_DETAIL_VISIBLE with_views {
  public:
@@ -103,7 +102,15 @@ class GANTRY_DETAIL_VISIBLE with_views {
     int next = 0;
     ((views_[next] = detail::attach(static_cast<Views&&>(views), rooms_[next]), ++next), ...);
   }
-  with_views(const with_views&) = delete;
+  GANTRY_DETAIL_INLINE with_views(with_views&& other) noexcept
+      : value_(static_cast<T&&>(other.value_)) {
+    for (int i = 0; i < Count; ++i) {
+      views_[i] = other.views_[i];
+      if (views_[i].buffer != static_cast<const void*>(other.rooms_[i])) continue;
+      views_[i].buffer = static_cast<const buffer_argument*>(
+          __builtin_memcpy(rooms_[i], other.rooms_[i], sizeof rooms_[i]));
+    }
+  }
   with_views& operator=(const with_views&) = delete;
 
   GANTRY_DETAIL_HIDDEN const std::remove_reference_t<T>& detail_value() const { return value_; }
@@ -115,7 +122,21 @@ class GANTRY_DETAIL_VISIBLE with_views {
   alignas(tensor_argument) unsigned char rooms_[std::size_t{Count}][sizeof(tensor_argument)];
 };
 
+template <class Span>
+struct GANTRY_DETAIL_VISIBLE unchecked_span {
+  Span value;
+
+  GANTRY_DETAIL_HIDDEN const Span& detail_value() const { return value; }
+  GANTRY_DETAIL_HIDDEN attached_views detail_views() const { return {}; }
+};
+
 }  // namespace detail
+
+/// Passes a span or an mdspan to a parameter of its type, without any check.
+template <detail::any_span Span>
+detail::unchecked_span<Span> unchecked(const Span& all) {
+  return {all};
+}
 
 /// A struct argument, with views of the buffers that its fields point to. They give the lengths and
 /// element types that a pooled allocator hides from the driver. It refers to its lvalue arguments.
@@ -127,6 +148,8 @@ GANTRY_DETAIL_INLINE auto with_buffers(T&& value, Views&&... views) {
   static_assert(are_views,
                 "gantry: with_buffers takes a value and then 1 to 64 views; a raw pointer "
                 "has no length to give, so leave it out");
+  static_assert(!detail::any_span<std::remove_cvref_t<T>>,
+                "gantry: a span parameter takes the view itself, with no with_buffers");
   if constexpr (are_views) {
     return detail::with_views<T, count>(static_cast<T&&>(value), static_cast<Views&&>(views)...);
   } else {

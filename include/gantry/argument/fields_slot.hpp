@@ -55,6 +55,12 @@ class fields_slot {
   GANTRY_DETAIL_INLINE fields_slot(Parts&&... parts) {
     keep(*new (made_) type{static_cast<Parts&&>(parts)...});
   }
+  /// For a span in braces, whose length may be a constant of any type.
+  template <class Element>
+    requires span_type<type> && std::is_constructible_v<type, Element*, std::size_t>
+  GANTRY_DETAIL_INLINE fields_slot(Element* first, std::size_t length) {
+    keep(*new (made_) type(first, length));
+  }
   fields_slot(const fields_slot&) = delete;
   fields_slot& operator=(const fields_slot&) = delete;
 
@@ -82,13 +88,25 @@ class fields_slot {
     value_ = __builtin_addressof(value);
     if constexpr (span_type<type>) {
       attach_own(buffer_at(value.data(), count(value.size()).value));
+    } else if constexpr (mdspan_type<type> && has_view_layout<type>) {
+      tensor_argument all = {buffer_at(value.data_handle()), {}, {}};
+      all.rank = type::rank();
+      for (std::size_t axis = 0; axis < type::rank(); ++axis) {
+        all.extents[axis] = count(value.extent(axis)).value;
+        all.strides[axis] = count(value.stride(axis)).value;
+      }
+      measure(all);
+      attach_own(all);
     } else if constexpr (mdspan_type<type>) {
       attach_own(buffer_at(value.data_handle(), count(value.mapping().required_span_size()).value));
     }
   }
 
-  void attach_own(const buffer_argument& range) {
-    view_ = {new (room_) buffer_argument(range), nullptr, false, false};
+  template <class Argument>
+  GANTRY_DETAIL_INLINE void attach_own(const Argument& range) {
+    auto* kept = new (room_) Argument(range);
+    look_up(*kept);
+    view_ = attach<typename type::element_type>(*kept);
     views_ = {&view_, 1};
   }
 

@@ -188,7 +188,7 @@ consteval verdict judge() {
     if (!std::is_convertible_v<value*, const typename Parameter::type*>) return verdict::other_type;
     return has_fields<Parameter> ? judge_value<typename Parameter::type, value>()
                                  : verdict::has_no_fields;
-  } else if constexpr (made_from_view<typename Parameter::type, Given>) {
+  } else if constexpr (has_fields<Parameter> && made_from_view<typename Parameter::type, Given>) {
     return judge_for_span<typename Parameter::type, Given>();
   } else {
     return judge_value<typename Parameter::type, Given>();

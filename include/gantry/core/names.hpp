@@ -24,7 +24,8 @@ const char* spell_value() {
 constexpr std::string_view spelled(spelling source) {
   const std::string_view mark = "Spelled = ";
   std::string_view words = source();
-  words.remove_prefix(words.find(mark) + mark.size());
+  while (!words.starts_with(mark)) words.remove_prefix(1);  // Under UBSan, `find` is no constant.
+  words.remove_prefix(mark.size());
   words.remove_suffix(1);
   if (words.starts_with('&')) words.remove_prefix(1);
   return words;

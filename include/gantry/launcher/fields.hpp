@@ -60,8 +60,8 @@ struct view_fault {
 };
 
 /// Fills `flat` with the arguments of `signature.flattened()`. `rooms` has one for each field.
-view_fault flatten(const signature_description& signature, void* const* arguments, bool is_kernel,
-                   void** flat, argument_storage* rooms);
+view_fault flatten(const signature_description& signature, void* const* arguments, void** flat,
+                   argument_storage* rooms);
 
 /// How many buffers a parameter has among the fields that come before this index.
 constexpr int buffers_before(const signature_description& signature, int owner, int index) {

@@ -18,7 +18,8 @@ template <class Signature>
 class GANTRY_DETAIL_VISIBLE host_launcher
     : public detail::call_operators<
           host_launcher<Signature>, detail::host_outcome_of<detail::host_form<Signature>>,
-          detail::list<>, detail::parameters_of<detail::host_form<Signature>>> {
+          detail::list<>,
+          decltype(detail::for_host(detail::parameters_of<detail::host_form<Signature>>{}))> {
  public:
   /// For Python.
   using detail_signature = Signature;

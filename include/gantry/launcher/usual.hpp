@@ -198,8 +198,7 @@ GANTRY_DETAIL_INLINE int usual_device([[maybe_unused]] void* const* arguments,
     void* flat[std::size_t{count}];
     argument_storage rooms[std::size_t{fields}];
     if (!flatten_in_order<description_of<Signature>>(arguments, flat, rooms, all{}) &&
-        flatten(description_of<Signature>, arguments, config != nullptr, flat, rooms).what !=
-            view_fault::none) {
+        flatten(description_of<Signature>, arguments, flat, rooms).what != view_fault::none) {
       return unusual;
     }
     return find_usual_device<flat_description<description_of<Signature>>>({flat}, config, all{});

@@ -127,7 +127,7 @@ struct field_place {
   int owner = -1;   ///< the index of that parameter; -1 if this is no field
   int offset = -1;  ///< in bytes; -1 for the buffer that a whole span or tensor map stands for
   int index = -1;   ///< in an array of pointers
-  bool is_implied = false;  ///< by the parameter's type, and then only for a kernel
+  bool is_implied = false;                    ///< by the parameter's type, and not by a `field`
   const type_description* element = nullptr;  ///< of a buffer, without const; null for void
 };
 

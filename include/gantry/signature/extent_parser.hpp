@@ -117,7 +117,8 @@ class extent_parser {
     table_.expect(may_be_negative || !is_negative, flaw::bad_extent);
     made.coefficient = is_negative ? -1 : 1;
     for (; stars >= 0; --stars) {
-      const std::size_t end = stars > 0 ? rest.find('*') : rest.size();
+      std::size_t end = 0;  // Under UBSan, g++ cannot run `find` at compile time.
+      while (end < rest.size() && rest[end] != '*') ++end;
       multiply(made, trimmed(rest.substr(0, end)));
       rest.remove_prefix(stars > 0 ? end + 1 : end);
     }

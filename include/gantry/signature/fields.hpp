@@ -34,13 +34,19 @@ consteval int offset_of(std::size_t alignment) {
   return 0;
 }
 
-/// Looks through C arrays and `std::array`.
+/// Such as `std::array`: it holds its elements and nothing else.
+template <class T>
+concept array_like = std::is_aggregate_v<T> && requires(T& all) {
+  requires T {}
+  .size() * sizeof(all[0]) == sizeof(T);
+};
+
+/// Looks through arrays.
 template <class Member>
 consteval auto innermost() {
   if constexpr (std::is_array_v<Member>) {
     return innermost<std::remove_extent_t<Member>>();
-  } else if constexpr (std::is_aggregate_v<Member> &&
-                       requires(Member& all) { all[0], all.size(); }) {
+  } else if constexpr (array_like<Member>) {
     return innermost<std::remove_reference_t<decltype(std::declval<Member&>()[0])>>();
   } else {
     return std::type_identity<Member>{};
@@ -74,6 +80,10 @@ consteval field_run run_of() {
   if constexpr (sizeof...(Path) == 0) {
     described.name = {};
     made.first.expect(is_buffer(Parameter::what) && stands_for_buffer<Struct>, flaw::bad_path);
+    if constexpr (any_span<Struct>) {
+      typename Struct::element_type* const first = nullptr;
+      made.first.expect(can_point_to<std::remove_pointer_t<type>>(first), flaw::other_member_type);
+    }
   } else if constexpr (!requires(Struct& whole) { (whole.*....*Path); }) {
     made.first.expect(false, flaw::bad_path);
   } else {
@@ -114,7 +124,7 @@ struct GANTRY_DETAIL_VISIBLE field : detail::number_tag<detail::contract_kind::f
 
 namespace detail {
 
-/// The field of a span or a tensor map whose descriptor gives none.
+/// The field that a span or a tensor map has by its type, beside any that its descriptor gives.
 template <class Parameter>
 struct implied_field : field<Parameter> {
   template <class Struct>
@@ -132,8 +142,8 @@ using if_field =
 template <class T, class... Contracts>
 consteval auto find_fields(list<Contracts...>) {
   using declared = decltype((list<>{} + ... + if_field<Contracts>{}));
-  if constexpr (declared::size == 0 && stands_for_buffer<T>) {
-    return list<implied_field<implied_parameter<T>>>{};
+  if constexpr (stands_for_buffer<T>) {
+    return decltype(list<implied_field<implied_parameter<T>>>{} + declared{}){};
   } else {
     return declared{};
   }
@@ -149,11 +159,24 @@ struct field_list<Parameter> {
   using type = decltype(find_fields<typename Parameter::type>(typename Parameter::contracts{}));
 };
 
+/// A host function's span is of host memory, and is passed as any struct is, unless it has a field.
+template <class Parameter>
+struct host_span : Parameter {};
+template <class Parameter>
+struct field_list<host_span<Parameter>> {
+  using type = list<>;
+};
+
 template <class Parameter>
 using fields_of = typename field_list<Parameter>::type;
 
 template <class Parameter>
 concept has_fields = fields_of<Parameter>::size != 0;
+
+/// The parameters as a host function's caller passes them.
+template <class... P>
+auto for_host(list<P...>) -> list<
+    std::conditional_t<any_span<typename P::type> && fields_of<P>::size == 1, host_span<P>, P>...>;
 
 }  // namespace detail
 

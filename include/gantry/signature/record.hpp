@@ -16,7 +16,7 @@ struct declared_element {
 
 constexpr declared_element element_of(const type_description& type) {
   declared_element found{&type};
-  for (; found.type->pointee != nullptr; ++found.pointers) {
+  for (; is_set(found.type->pointee); ++found.pointers) {
     found.type = found.type->pointee;
     if (found.type->is_const && found.pointers < 32) found.const_levels |= 1U << found.pointers;
   }
@@ -63,7 +63,7 @@ class record_writer {
 
  private:
   constexpr void put_at(std::size_t offset, wide_int value, std::size_t width) {
-    for (std::size_t i = 0; out_ != nullptr && i < width; ++i) {
+    for (std::size_t i = 0; is_set(out_) && i < width; ++i) {
       out_[offset + i] = static_cast<char>(value >> 8 * i);
     }
   }

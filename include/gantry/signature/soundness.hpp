@@ -59,12 +59,15 @@ auto all_written(list<P...>, Entries)
 /// parameter that it is or belongs to, or 0 for any other entry.
 template <class Signature>
 consteval std::pair<int, int> find_flawed(int written) {
-  const signature_text& source = text_of<Signature>;
-  const int flawed = extents_of<Signature>.flawed;
-  if (flawed >= source.count) return {written - source.entry_count + flawed - source.count, 0};
-  const int owner = source.all[flawed].description.place.owner;
-  if (owner < 0) return {flawed, flawed + 1};
-  return {source.all[flawed].written_at, owner + 1};
+  constexpr int count = text_of<Signature>.count;
+  constexpr int flawed = extents_of<Signature>.flawed;
+  if constexpr (flawed >= count) {
+    return {written - text_of<Signature>.entry_count + flawed - count, 0};
+  } else {
+    const declaration& found = declarations_of<parameters_of<Signature>>.at[flawed];
+    const int owner = found.description.place.owner;
+    return {owner < 0 ? flawed : found.written_at, (owner < 0 ? flawed : owner) + 1};
+  }
 }
 
 /// True, or else one compile error.

@@ -1,5 +1,5 @@
-// Recognises the parameter types that stand for a buffer. It goes by their members and needs none
-// of their headers, so every file that names such a type gives it the same meaning.
+// Recognises the parameter types that stand for a buffer. It goes by their members and names, and
+// needs none of their headers, so every file that names such a type gives it the same meaning.
 #pragma once
 
 #include <gantry/signature/signature.hpp>
@@ -10,21 +10,29 @@ struct CUtensorMap_st;
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+/// A user's own type may have the same members for the device alone, which the host must not call.
+template <class T>
+concept standard = spelled(spell_type<T>).starts_with("std::") ||
+                   spelled(spell_type<T>).starts_with("cuda::std::");
+
 template <class T>
 concept span_type = complete<T> && std::is_trivially_copyable_v<T> && requires(const T& all) {
   T::extent + 0;
   { all.data() } -> std::same_as<typename T::element_type*>;
   all.size_bytes();
-};
+} && standard<T>;
 
 template <class T>
 concept mdspan_type = complete<T> && std::is_trivially_copyable_v<T> && requires(const T& all) {
   requires std::is_same_v<typename T::data_handle_type, typename T::element_type*>;
   all.mapping().required_span_size();
-};
+} && standard<T> && standard<typename T::layout_type>;
 
 template <class T>
-concept stands_for_buffer = span_type<T> || mdspan_type<T> || std::is_same_v<T, CUtensorMap_st>;
+concept any_span = span_type<T> || mdspan_type<T>;
+
+template <class T>
+concept stands_for_buffer = any_span<T> || std::is_same_v<T, CUtensorMap_st>;
 
 template <class T>
 concept has_any_strides = requires(typename T::mapping_type layout) { layout.strides(); };
@@ -49,19 +57,27 @@ struct fixed_sizes {
   }
 };
 
+/// It may be null, as any pointer of a prototype may.
 template <class Element, class... Contracts>
-using buffer_of_elements =
-    parameter<std::is_const_v<Element> ? role::in : role::inout, "", Element*, Contracts...>;
+using buffer_of_elements = parameter<std::is_const_v<Element> ? role::in : role::inout, "",
+                                     Element*, nullable, Contracts...>;
+
+template <class Accessor>
+consteval std::size_t promised_alignment() {
+  if constexpr (requires { Accessor::byte_alignment; }) return Accessor::byte_alignment;
+  return 1;
+}
 
 template <class T, std::size_t... Axis>
 consteval auto mdspan_parameter(std::index_sequence<Axis...>) {
   using element = typename T::element_type;
   using extents = fixed_sizes<contract_kind::shape, T::static_extent(Axis)...>;
+  using alignment = aligned<promised_alignment<typename T::accessor_type>()>;
   if constexpr (has_any_strides<T>) {
-    return buffer_of_elements<element, extents,
+    return buffer_of_elements<element, alignment, extents,
                               fixed_sizes<contract_kind::strides, (Axis | dynamic_size)...>>{};
   } else {
-    return buffer_of_elements<element, extents>{};
+    return buffer_of_elements<element, alignment, extents>{};
   }
 }
 

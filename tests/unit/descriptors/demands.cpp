@@ -52,6 +52,8 @@ TEST_CASE_FIXTURE(with_recorder,
                 "64 threads");
   check_refused(described<grouped>.try_call(on, {0, 32}, 12, 2, false, nullptr),
                 errc::invalid_value, "n % 8");
+  check_refused(described<axpy>.try_call(on, as_declared, span<float>(9), -5), errc::invalid_value,
+                "negative size");
   CHECK(dry.launches().empty());
 }
 

@@ -123,6 +123,22 @@ TEST_CASE_FIXTURE(with_pool, "a view that nothing points into is refused, unless
   check_ok(attend(with_buffers(p, q, device_span<float>(), y)));
 }
 
+TEST_CASE_FIXTURE(with_pool, "views that start at one address may come in any order") {
+  const device_span<float> empty(pool, 0);
+  check_ok(attend(with_buffers(p, empty, q, y)));
+  check_ok(attend(with_buffers(p, q, empty, y)));
+  check_ok(attend(named<"p">(with_buffers(p, device_span<float>(pool, 32), y))));
+  check_refused(attend(named<"p">(with_buffers(p, device_span<float>(pool, 31), y))),
+                errc::buffer_too_small, "holds 31");
+}
+
+TEST_CASE_FIXTURE(with_pool, "fields of no stated size in one workspace are not taken to overlap") {
+  using carved = signature<scalar<"p", params, field<out<"q", float, no_alias>, &params::q>,
+                                  field<out<"y", float>, &params::output, &accessor::data>>>;
+  check_ok(
+      described<carved>.try_call(on, {1, 32}, with_buffers(p, device_span<float>(pool, 1024))));
+}
+
 struct tables {
   float* rows[2][2];
   std::array<const void*, 2> more;

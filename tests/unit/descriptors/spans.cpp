@@ -37,7 +37,7 @@ TEST_CASE_TEMPLATE("a span parameter takes views, and host memory is refused", S
   CHECK(got.size() == 12);
   check_ok(fixture.pass(Span(data, 64), got));
   check_ok(fixture.pass(Span(), got));
-  check_ok(launch<any_kernel<Span>>.try_call(fixture.on, {1, 32}, {data, std::size_t{5}}));
+  check_ok(launch<any_kernel<Span>>.try_call(fixture.on, {1, 32}, {data, 5}));
   CHECK(got.size() == 5);
 
   check_refused(fixture.pass(Span(data, 65), got), errc::buffer_too_small,
@@ -46,6 +46,8 @@ TEST_CASE_TEMPLATE("a span parameter takes views, and host memory is refused", S
                 "dense");
   std::vector<float> host(8);
   check_refused(fixture.pass(host, got), errc::invalid_pointer, "not GPU memory");
+  check_ok(fixture.pass(unchecked(Span(host)), got));
+  CHECK(got.data() == host.data());
   static_assert(!accepts<launcher<void(Span)>, float*>);
   static_assert(!accepts<launcher<void(Span)>, device_ptr<float>>);
   static_assert(!accepts<launcher<void(Span)>, device_span<const float>>);
@@ -101,6 +103,39 @@ int total(std::span<const int> sizes) { return sizes[0] + sizes[1]; }
 TEST_CASE("a host function's span is of host memory") {
   const std::vector<int> sizes = {3, 4};
   CHECK(host_function<total>(legacy_stream, sizes) == 7);
+  CHECK(host_function<total>(legacy_stream, {{1, 2}}) == 3);
+  static_assert(!accepts<decltype(host_function<total>), device_span<int>>);
+}
+
+TEST_CASE_FIXTURE(with_recorder, "a field with no path keeps what the span's type demands") {
+  using four =
+      signature<scalar<"x", std::span<float, 4>, field<inout<"x", float, aligned<16>, no_alias>>>>;
+  check_ok(described<four>.try_call(on, {1, 32}, span<float>(4)));
+  check_refused(described<four>.try_call(on, {1, 32}, span<float>(3)), errc::buffer_too_small,
+                "holds 3");
+
+  using grid = cuda::std::mdspan<float, cuda::std::dextents<int, 2>>;
+  using wide = signature<scalar<"x", grid, field<in<"x", float, shape<4, 8>>>>>;
+  check_ok(described<wide>.try_call(on, {1, 32}, grid(address<float>(), 4, 8)));
+  check_refused(described<wide>.try_call(on, {1, 32}, grid(address<float>(), 8, 4)),
+                errc::shape_mismatch, "(8, 4)");
+}
+
+struct own_span {
+  using element_type = float;
+  static constexpr std::size_t extent = 1;
+  float* first;
+
+  // As `__device__` members are to the host.
+  static float* data() { std::abort(); }
+  static std::size_t size() { std::abort(); }
+  static std::size_t size_bytes() { std::abort(); }
+};
+
+TEST_CASE_FIXTURE(with_recorder, "a user's own span type stays opaque, and a null mdspan passes") {
+  check_ok(launch<any_kernel<own_span>>.try_call(on, {1, 32}, own_span{}));
+  using optional = cuda::std::mdspan<float, cuda::std::dextents<int, 1>>;
+  check_ok(launch<any_kernel<optional>>.try_call(on, {1, 32}, optional(nullptr, 8)));
 }
 
 }  // namespace

@@ -24,9 +24,10 @@ TEST_CASE("a struct whose fields moved or changed type is refused at bind") {
     check_ok(try_bind<job_with<field<scalar<"height", int>, &job::rows>,
                                field<scalar<"width", int>, &job::columns>>>(library, "job_op"));
     check_refused(try_bind<job_with<field<scalar<"rows", int>, &job::columns>>>(library, "job_op"),
-                  errc::signature_mismatch, "rows at byte 4, but the code has int rows at byte 0");
+                  errc::signature_mismatch,
+                  "at byte 4, but the code has int rows (4 bytes) at byte 0");
     check_refused(try_bind<job_with<field<in<"values", float>, &job::values>>>(library, "job_op"),
-                  errc::signature_mismatch, "values at byte 8");
+                  errc::signature_mismatch, "values (8 bytes) at byte 8");
   }
 }
 

@@ -27,22 +27,30 @@ inline view_fault::kind compare_view(const attached_view& view,
   return view.is_const && !field.type->pointee->is_const ? view_fault::read_only : view_fault::none;
 }
 
-/// The index of the view that judges a pointer, or -1. In order, it is best if the view starts
-/// there, suits the field, has not judged another, and reaches furthest.
-inline int choose_view(attached_views views, std::uint64_t used, const parameter_description& field,
-                       std::uintptr_t address) {
-  int best = -1;
-  wide_int best_merit = 0;
-  for (int i = 0; i < views.count; ++i) {
-    const bool starts = views.at[i].buffer->address == address;
-    const std::int64_t room = bytes_from(*views.at[i].buffer, address);
+struct chosen_view {
+  const attached_view* view = nullptr;
+  bool has_rival = false;  ///< another suitable view starts there too, and may be the field's
+};
+
+/// The view that judges a pointer. In order, it is best if it starts there, suits the field, and
+/// reaches furthest.
+inline chosen_view choose_view(attached_views views, const parameter_description& field,
+                               std::uintptr_t address) {
+  chosen_view best;
+  int best_rank = 0;
+  std::int64_t best_room = 0;
+  for (const attached_view* view = views.at; view != views.at + views.count; ++view) {
+    const bool starts = view->buffer->address == address;
+    const bool is_endless = starts && view->buffer->span.ahead == unstated;
+    const std::int64_t room = is_endless ? too_large : bytes_from(*view->buffer, address);
     if (!starts && room == 0) continue;
-    const bool suits = compare_view(views.at[i], field) == view_fault::none;
-    const int rank = (starts ? 4 : 0) + (suits ? 2 : 0) + (starts && (used >> i & 1) == 0 ? 1 : 0);
-    const wide_int merit = (wide_int{rank} << 64) + (starts ? 0 : room);
-    if (merit <= best_merit) continue;
-    best = i;
-    best_merit = merit;
+    const int rank =
+        1 + (starts ? 2 : 0) + (compare_view(*view, field) == view_fault::none ? 1 : 0);
+    if (rank == 4 && best_rank == 4 && view->buffer != best.view->buffer) best.has_rival = true;
+    if (rank < best_rank || (rank == best_rank && room <= best_room)) continue;
+    best.view = view;
+    best_rank = rank;
+    best_room = room;
   }
   return best;
 }
@@ -59,102 +67,74 @@ inline buffer_argument rest_of(const buffer_argument& view, std::uintptr_t addre
   return rest;
 }
 
-/// Matches the fields of one parameter with its views.
-class field_matcher {
- public:
-  field_matcher(const void* owner, attached_views views) : owner_(owner), views_(views) {}
+/// The argument of a field that has no path: the one view of a span or a tensor map.
+inline const void* whole_buffer(attached_views views, const parameter_description& field,
+                                view_fault& fault) {
+  if (views.count == 0) return &no_view;
+  const attached_view& view = views.at[0];
+  const buffer_argument& buffer = *view.buffer;
+  const bool has_extents =
+      buffer.rank >= 0 || buffer.address == 0 || is_refused(buffer) ||
+      (buffer.span.ahead != unstated && (field.rank <= 1 || !field.place.is_implied));
+  fault.view = &view;
+  fault.what = !has_extents ? view_fault::no_length
+               : !view.fits ? view_fault::too_wide
+                            : compare_view(view, field);
+  return &buffer;
+}
 
-  GANTRY_DETAIL_INLINE const void* argument_of(const parameter_description& field,
-                                               argument_storage& room) {
-    if (!is_buffer(field.what)) return value_in(owner_, field, room);
-    if (field.place.offset < 0) return whole_buffer(field, room);
-    const std::uintptr_t address = pointer_in(owner_, field.place);
-    // Views usually come in the order of their fields.
-    if (next_ < views_.count) [[likely]] {
-      const attached_view& view = views_.at[next_];
-      if (is_own_view(view, field, address)) [[likely]] {
-        used_ |= std::uint64_t{1} << next_++;
-        return view.buffer;
-      }
-    }
-    return search(field, address, room);
+inline const void* pointed_buffer(attached_views views, const parameter_description& field,
+                                  std::uintptr_t address, argument_storage& room,
+                                  view_fault& fault) {
+  const std::int64_t element_size = larger(field.type->pointee->size, 1);
+  const auto [view, has_rival] = address != 0 ? choose_view(views, field, address) : chosen_view{};
+  if (view == nullptr) return look_up_raw(address, element_size, &room);
+  fault.view = view;
+  fault.what = compare_view(*view, field);
+  if (view->buffer->address == address && is_whole_view(*view, field) && !has_rival)
+    return view->buffer;
+  return new (&room) auto(rest_of(*view->buffer, address, element_size));
+}
+
+/// A view that is null or empty needs no pointer into it, as its buffer may be absent.
+inline bool is_used(const buffer_argument& view, bool is_first, const void* owner,
+                    const parameter_description* field, const parameter_description* end) {
+  for (; field != end; ++field) {
+    if (!is_buffer(field->what)) continue;
+    if (field->place.offset < 0) return is_first;
+    const std::uintptr_t address = pointer_in(owner, field->place);
+    if (address == view.address || bytes_from(view, address) != 0) return true;
   }
+  return view.address == 0 || view.span.ahead == 0;
+}
 
-  /// A view that is null or empty needs no pointer into it, as its buffer may be absent.
-  GANTRY_DETAIL_INLINE void check_all_used(const parameter_description* first,
-                                           const parameter_description* end) {
-    for (int i = next_; i < views_.count; ++i) {
-      const buffer_argument& view = *views_.at[i].buffer;
-      bool is_used = (used_ >> i & 1) != 0 || view.address == 0 || view.span.ahead == 0;
-      for (const parameter_description* field = first; !is_used && field != end; ++field) {
-        if (!is_buffer(field->what) || field->place.offset < 0) continue;
-        const std::uintptr_t address = pointer_in(owner_, field->place);
-        is_used = address == view.address || bytes_from(view, address) != 0;
-      }
-      if (is_used) continue;
-      fault = {view_fault::unused, first->place.owner, &views_.at[i]};
-      return;
-    }
-  }
-
-  view_fault fault;
-
- private:
-  __attribute__((noinline)) const void* search(const parameter_description& field,
-                                               std::uintptr_t address, argument_storage& room) {
-    const std::int64_t element_size = larger(field.type->pointee->size, 1);
-    const int chosen = address != 0 ? choose_view(views_, used_, field, address) : -1;
-    if (chosen < 0) return look_up_raw(address, element_size, &room);
-    const attached_view& view = views_.at[chosen];
-    used_ |= std::uint64_t{1} << chosen;
-    fault = {compare_view(view, field), 0, &view};
-    if (view.buffer->address == address && is_whole_view(view, field)) return view.buffer;
-    return new (&room) auto(rest_of(*view.buffer, address, element_size));
-  }
-
-  __attribute__((noinline)) const void* whole_buffer(const parameter_description& field,
-                                                     argument_storage& room) {
-    if (views_.count == 0) return &no_view;
-    const attached_view& view = views_.at[0];
-    used_ |= 1;
-    if (view.element == nullptr) return new (&room) auto(looked_up(*view.buffer));
-    const bool has_extents =
-        view.buffer->rank >= 0 || (field.rank <= 1 && view.buffer->span.ahead != unstated);
-    const bool is_absent = view.buffer->memory.kind == memory_kind::unknown;
-    fault = {has_extents || is_absent ? compare_view(view, field) : view_fault::no_length, 0,
-             &view};
-    if (!view.fits) fault.what = view_fault::too_wide;
-    return view.buffer;
-  }
-
-  const void* owner_;
-  attached_views views_;
-  std::uint64_t used_ = 0;
-  int next_ = 0;  ///< all views before this one are used
-};
-
-GANTRY_DETAIL_HOT GANTRY_DETAIL_BODY view_fault flatten(const signature_description& signature,
-                                                        void* const* arguments, bool is_kernel,
-                                                        void** flat, argument_storage* rooms) {
+GANTRY_DETAIL_BODY view_fault flatten(const signature_description& signature,
+                                      void* const* arguments, void** flat,
+                                      argument_storage* rooms) {
   const int count = signature.parameter_count;
   for (int i = 0; i < count; ++i) flat[i] = arguments[i];
   const auto* attached = static_cast<const attached_views*>(arguments[count]);
-  const parameter_description* field = signature.parameters + count;
-  const parameter_description* end = field + signature.field_count;
-  for (flat += count; field != end;) {
-    const parameter_description* first = field;
-    const int owner = first->place.owner;
-    // A host function's span is of host memory, unless a field says otherwise.
-    const bool has_views = attached != nullptr && (is_kernel || !first->place.is_implied);
-    field_matcher matcher(arguments[owner], has_views ? attached[owner] : attached_views{});
-    for (; field != end && field->place.owner == owner; ++field) {
-      *flat++ = const_cast<void*>(matcher.argument_of(*field, *rooms++));
-      if (matcher.fault.what == view_fault::none) continue;
-      return {matcher.fault.what, static_cast<int>(field - signature.parameters),
-              matcher.fault.view};
+  const parameter_description* all = signature.parameters;
+  for (int i = count, end = count + signature.field_count; i < end;) {
+    const int first = i;
+    const int owner = all[first].place.owner;
+    const attached_views views = attached != nullptr ? attached[owner] : attached_views{};
+    for (; i < end && all[i].place.owner == owner; ++i) {
+      const parameter_description& field = all[i];
+      argument_storage& room = rooms[i - count];
+      view_fault fault = {view_fault::none, i};
+      flat[i] = const_cast<void*>(!is_buffer(field.what) ? value_in(arguments[owner], field, room)
+                                  : field.place.offset < 0
+                                      ? whole_buffer(views, field, fault)
+                                      : pointed_buffer(views, field,
+                                                       pointer_in(arguments[owner], field.place),
+                                                       room, fault));
+      if (fault.what != view_fault::none) return fault;
     }
-    matcher.check_all_used(first, field);
-    if (matcher.fault.what != view_fault::none) return matcher.fault;
+    for (int k = 0; k < views.count; ++k) {
+      if (is_used(*views.at[k].buffer, k == 0, arguments[owner], all + first, all + i)) continue;
+      return {view_fault::unused, owner, &views.at[k]};
+    }
   }
   return {};
 }
@@ -199,8 +179,7 @@ __attribute__((noinline)) status with_flat_fields(const call& made, const Use& u
   if (made.signature.field_count == 0) return use(made);
   void* flat[max_with_fields];
   argument_storage rooms[max_with_fields];
-  const view_fault fault =
-      flatten(made.signature, made.arguments, made.shape != nullptr, flat, rooms);
+  const view_fault fault = flatten(made.signature, made.arguments, flat, rooms);
   if (fault.what != view_fault::none) return refuse_view(made, fault);
   const signature_description signature = made.signature.flattened();
   return use(call{made.target, signature, flat, made.where, unusual, made.shape});

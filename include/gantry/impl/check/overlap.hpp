@@ -87,8 +87,9 @@ inline lattice lattice_of(const call& made, int index, const dimension_values& v
       if (extent > 0 && stride != unstated) used.add_axis(extent, stride);
     }
   } else {
-    const std::int64_t length =
-        shaped != unstated || least != unstated ? shaped : buffer.span.ahead;
+    // A field's view may be a workspace that holds other fields too.
+    const bool goes_by_view = shaped == unstated && least == unstated && parameter.place.offset < 0;
+    const std::int64_t length = goes_by_view ? buffer.span.ahead : shaped;
     used.span = used.width =
         larger(larger(least, 1), saturated_product(larger(length, 0), buffer.element_size));
   }
@@ -143,6 +144,8 @@ inline status check_no_alias(const call& made, int index, const dimension_values
   if (overlaps_itself(own)) return refuse_overlap(made, index, index);
   for (int other = 0; other < made.signature.parameter_count; ++other) {
     if (other == index || !is_buffer(made.signature.parameters[other].what)) continue;
+    const field_place& place = made.signature.parameters[other].place;
+    if (place.is_implied && place.owner == made.signature.parameters[index].place.owner) continue;
     if (overlap(own, lattice_of(made, other, values))) return refuse_overlap(made, index, other);
   }
   return {};

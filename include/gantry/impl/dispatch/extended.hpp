@@ -45,16 +45,23 @@ inline status check_flat(const call& made, const destination& at) {
   return {};
 }
 
+/// A grid that is worked out from a small negative size is empty, and must not pass for no work.
+inline status check_flat_empty(const call& made) {
+  const dimension_values values(made);
+  for (int i = 0; made.signature.has_demand(demand::grid_x) && i < made.signature.parameter_count;
+       ++i) {
+    const std::int64_t size = declared_footprint(made.signature.parameters[i], values).ahead;
+    if (size < 0 && size != unstated) return refuse_size(made, i, false, 0, size, values);
+  }
+  return check_demands(made, values, true);
+}
+
 GANTRY_DETAIL_BODY const extended_checks& extended() {
   static constexpr extended_checks all = {
       [](const call& made, const destination& at) {
         return check_with_fields(made, [&](const call& flat) { return check_flat(flat, at); });
       },
-      [](const call& made) {
-        return check_with_fields(made, [](const call& flat) {
-          return check_demands(flat, dimension_values(flat), true);
-        });
-      },
+      [](const call& made) { return check_with_fields(made, check_flat_empty); },
       [](const call& made, config_data& config) {
         return check_with_fields(made,
                                  [&](const call& flat) { return declare_config(flat, config); });
