@@ -40,6 +40,9 @@ def read_flags(build: Path) -> dict[Path, list[Flag]]:
         for word in words:
             if match := FLAG.fullmatch(word):
                 found.append((match[1], match[2] or next(words)))
+        if Path(entry["file"]).parent.name == "Unity":
+            for name in INCLUDE.findall(Path(entry["file"]).read_text()):
+                flags[Path(name).resolve()] = found
     return flags
 
 

@@ -30,6 +30,11 @@ if(NOT libraries MATCHES "^[^;]+$")
   message(FATAL_ERROR "gantry::compiled must be one static library, but is '${libraries}'")
 endif()
 
+file(READ "${WORK}/build/plugin.definitions" definitions)
+if(NOT "GANTRY_COMPILED" IN_LIST definitions)
+  message(FATAL_ERROR "gantry::compiled must define GANTRY_COMPILED for its users")
+endif()
+
 step("${CMAKE_CTEST_COMMAND}" --test-dir "${WORK}/build" --verbose)
 set(count 4)
 if(LANGUAGES MATCHES CUDA)

@@ -79,7 +79,7 @@ struct row_sums : outputs {
 };
 __global__ void sum_rows(row_sums p) {
   const float4 four =
-      *reinterpret_cast<const float4*>(p.x.data + static_cast<int>(threadIdx.x) * p.x.step);
+      *reinterpret_cast<const float4*>(p.x.data + std::int64_t{p.x.step} * threadIdx.x);
   static_cast<float*>(p.y)[threadIdx.x] = four.x + four.y + four.z + four.w;
 }
 using summing =

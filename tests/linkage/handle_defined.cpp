@@ -15,7 +15,7 @@ int main() {
   gpu.set_device(0);
   const gantry::stream on = gpu.stream();
   handle on_host = {};
-  handle* const four = gpu.allocate<handle>(4);
+  auto* const four = gpu.allocate<handle>(4);
   auto* const misaligned = reinterpret_cast<handle*>(reinterpret_cast<std::uintptr_t>(four) + 1);
   const handle_calls where_defined = calls_of_this_file();
 

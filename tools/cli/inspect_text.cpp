@@ -26,6 +26,18 @@ std::string declaration_text(const compiled_parameter& parameter) {
   return words;
 }
 
+void print_parameter(const compiled_parameter& parameter, std::size_t position) {
+  const std::string size = parameter.size == 0 ? "? bytes" : in_bytes(parameter.size);
+  const std::string declaration = declaration_text(parameter);
+  std::printf("    %2zu  %*s", position, parameter.size == 1 ? 10 : 11, size.c_str());
+  const char* gap = parameter.size == 1 ? "   " : "  ";
+  print({declaration.empty() ? "" : gap, declaration});
+  for (const compiled_parameter& field : parameter.fields) {
+    const std::string place = field.offset < 0 ? "its buffer" : text({"at byte ", field.offset});
+    print({"          ", place, ": ", declaration_text(field)});
+  }
+}
+
 void print_entry(const compiled_entry& entry) {
   print({"  ", entry.name, entry.hidden ? " (hidden)" : ""});
   if (entry.symbol != entry.name) print({"    symbol: ", entry.symbol});
@@ -43,15 +55,7 @@ void print_entry(const compiled_entry& entry) {
   if (entry.has_parameters && entry.parameters.empty()) print({"    no parameters"});
   std::size_t position = 0;
   for (const compiled_parameter& parameter : entry.parameters) {
-    const std::string size = parameter.size == 0 ? "? bytes" : in_bytes(parameter.size);
-    const std::string declaration = declaration_text(parameter);
-    std::printf("    %2zu  %*s", ++position, parameter.size == 1 ? 10 : 11, size.c_str());
-    const char* gap = parameter.size == 1 ? "   " : "  ";
-    print({declaration.empty() ? "" : gap, declaration});
-    for (const compiled_parameter& field : parameter.fields) {
-      const std::string place = field.offset < 0 ? "its buffer" : text({"at byte ", field.offset});
-      print({"          ", place, ": ", declaration_text(field)});
-    }
+    print_parameter(parameter, ++position);
   }
   for (const std::string& condition : entry.expects) print({"    expects: ", condition});
   if (!entry.result.type.spelling.empty()) print({"    returns: ", entry.result.type.spelling});

@@ -69,15 +69,34 @@
 #define GANTRY_DETAIL_THROWS GANTRY_DETAIL_HIDDEN __attribute__((abi_tag("no_exceptions")))
 #endif
 
-// Marks code that only refusals and first launches reach, to keep it out of the launch path.
-// g++ would otherwise spend most of a second optimising messages in every file that launches. It
+// Inlines small functions and does little else. At -O2, g++ would spend over a second on checks and
+// messages in every file that launches; at -Og, it would compile each small function by itself.
+#if defined(__OPTIMIZE__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define GANTRY_DETAIL_LIGHTLY_OPTIMISED                                                            \
+  __attribute__((optimize("O1", "no-inline-functions-called-once", "no-ipa-modref", "no-tree-pta", \
+                          "no-tree-fre", "no-tree-dominator-opts", "no-tree-sra", "no-tree-dse",   \
+                          "no-tree-ccp", "no-tree-forwprop", "no-tree-copy-prop",                  \
+                          "no-tree-phiprop", "no-tree-sink", "no-tree-reassoc", "no-tree-slsr",    \
+                          "no-tree-loop-optimize", "no-thread-jumps", "no-forward-propagate",      \
+                          "no-dse", "no-if-conversion", "no-if-conversion2",                       \
+                          "no-move-loop-invariants", "no-cprop-registers", "no-shrink-wrap")))
+#else
+#define GANTRY_DETAIL_LIGHTLY_OPTIMISED
+#endif
+
+// Marks code that only refusals and first launches reach, to keep it out of the launch path. g++
 // inlines nothing that has a level of its own, and warns of `noinline` on a declared body.
 #if defined(__clang__)
 #define GANTRY_DETAIL_COLD __attribute__((cold, noinline))
-#elif defined(__OPTIMIZE__) && !defined(__CUDA_ARCH__)
-#define GANTRY_DETAIL_COLD __attribute__((cold, optimize("Og")))
 #else
-#define GANTRY_DETAIL_COLD __attribute__((cold))
+#define GANTRY_DETAIL_COLD __attribute__((cold)) GANTRY_DETAIL_LIGHTLY_OPTIMISED
+#endif
+
+// Marks a check that only unusual calls reach. It is fully optimised where it is compiled once.
+#if defined(GANTRY_DETAIL_IMPLEMENTATION)
+#define GANTRY_DETAIL_SELDOM
+#else
+#define GANTRY_DETAIL_SELDOM GANTRY_DETAIL_LIGHTLY_OPTIMISED
 #endif
 
 // Marks the launch path. After its many early returns, g++ would take the end for rare, and

@@ -11,6 +11,16 @@ constexpr std::int64_t floor_quotient(std::int64_t a, std::int64_t b) {
   return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
 
+/// Requires a `b` that is not 0.
+GANTRY_DETAIL_INLINE constexpr std::int64_t divide(operation op, std::int64_t a, std::int64_t b) {
+  if (op == operation::divide) return floor_quotient(a, b);
+  if (op == operation::remainder) return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b;
+  const std::int64_t rounded_up = -floor_quotient(-a, b);
+  if (op == operation::cdiv) return rounded_up;
+  std::int64_t exact = 0;
+  return __builtin_mul_overflow(rounded_up, b, &exact) ? unstated : exact;
+}
+
 /// Operands and results lie within `too_large` of zero. `unstated` stands for an overflow or a
 /// division by zero. Requires two operands that have values, and an operation on numbers.
 GANTRY_DETAIL_INLINE constexpr std::int64_t operate(operation op, std::int64_t a, std::int64_t b) {
@@ -22,14 +32,6 @@ GANTRY_DETAIL_INLINE constexpr std::int64_t operate(operation op, std::int64_t a
       return __builtin_sub_overflow(a, b, &exact) ? unstated : exact;
     case operation::multiply:
       return __builtin_mul_overflow(a, b, &exact) ? unstated : exact;
-    case operation::divide:
-      return b == 0 ? unstated : floor_quotient(a, b);
-    case operation::remainder:
-      return b == 0 ? unstated : a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);
-    case operation::cdiv:
-      return b == 0 ? unstated : -floor_quotient(-a, b);
-    case operation::round_up:
-      return b == 0 || __builtin_mul_overflow(-floor_quotient(-a, b), b, &exact) ? unstated : exact;
     case operation::min:
       return a < b ? a : b;
     case operation::max:
@@ -43,7 +45,7 @@ GANTRY_DETAIL_INLINE constexpr std::int64_t operate(operation op, std::int64_t a
     case operation::not_equal:
       return a != b ? 1 : 0;
     default:
-      return unstated;
+      return b == 0 ? unstated : divide(op, a, b);
   }
 }
 

@@ -85,8 +85,9 @@ GANTRY_DETAIL_INLINE bool is_usual_buffer(const parameter_description& parameter
                                           const dimension_values& values) {
   if (!is_known(parameter) || !parameter.has_volume) return false;
   bool is_usual = (buffer.address & (parameter.alignment - 1)) == 0;
-  const bool is_unchecked = buffer.memory.kind == memory_kind::unchecked;
-  is_usual &= is_unchecked | (buffer.memory.device == device);
+  bool is_reachable = buffer.memory.device == device;
+  is_reachable |= buffer.memory.kind == memory_kind::unchecked;
+  is_usual &= is_reachable;
   is_usual &= values.small_size(parameter.volume, buffer.element_size) <= buffer.proven;
   if (parameter.index32) is_usual &= buffer.proven <= index32_reach;
   if (parameter.bytes != nullptr)

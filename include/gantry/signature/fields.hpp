@@ -25,6 +25,7 @@ template <class Struct, auto... Path>
 consteval int offset_of(std::size_t alignment) {
   const probe<Struct> room;
   // Under nvcc, only this kind of cast takes the address of a `__restrict__` pointer.
+  // NOLINTNEXTLINE(modernize-avoid-c-style-cast)
   const auto* member = (const void*)__builtin_addressof((room.value.*....*Path));
   for (const std::size_t step : {alignment, std::size_t{1}}) {
     for (std::size_t at = 0; at < sizeof(Struct); at += step) {

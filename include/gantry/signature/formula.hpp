@@ -3,6 +3,7 @@
 
 #include <gantry/core/text.hpp>
 #include <gantry/signature/declaration.hpp>
+#include <utility>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -167,8 +168,8 @@ class formula_parser {
     for (const int operand : {left, right}) {
       found.op >= operation::both ? table_.expect_truth(operand) : table_.expect_number(operand);
     }
-    return found.is_reversed ? add(begun, found.op, right, left)
-                             : add(begun, found.op, left, right);
+    if (found.is_reversed) std::swap(left, right);
+    return add(begun, found.op, left, right);
   }
 
   /// Reads operands and the operators between them, while those bind at least this tightly.

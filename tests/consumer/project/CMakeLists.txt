@@ -58,6 +58,7 @@ target_link_options(compiled PRIVATE "LINKER:--no-as-needed")
 set_source_files_properties(plugin.cpp PROPERTIES LANGUAGE ${language})
 add_library(plugin MODULE EXCLUDE_FROM_ALL plugin.cpp)
 target_link_libraries(plugin PRIVATE gantry::compiled)
+file(GENERATE OUTPUT plugin.definitions CONTENT "$<TARGET_PROPERTY:plugin,COMPILE_DEFINITIONS>")
 target_link_options(plugin PRIVATE "LINKER:--no-undefined")
 
 gantry_add_compile_fail_test(misuse SOURCE misuse.cpp LANGUAGE ${language} LIBRARIES gantry::gantry)

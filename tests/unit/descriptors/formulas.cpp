@@ -109,9 +109,10 @@ std::optional<wide_int> exactly(std::size_t op, wide_int a, wide_int b) {
   const wide_int down = floor_of(a, divisor);
   const wide_int up = down * divisor == a ? down : down + 1;
   const wide_int product = only_compares ? 0 : a * b;
-  const wide_int all[] = {a + b,  a - b,        product,        down,           a - down * divisor,
-                          up,     up * divisor, std::min(a, b), std::max(a, b), a<b, a <= b, a> b,
-                          a >= b, a == b,       a != b};
+  const bool truths[] = {a < b, a <= b, b < a, b <= a, a == b, a != b};
+  if (op >= 9) return truths[op - 9] ? 1 : 0;
+  const wide_int all[] = {a + b, a - b,        product,        down,          a - down * divisor,
+                          up,    up * divisor, std::min(a, b), std::max(a, b)};
   return fits(all[op]) ? std::optional(all[op]) : std::nullopt;
 }
 

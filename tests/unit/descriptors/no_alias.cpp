@@ -29,7 +29,7 @@ using strided =
 
 TEST_CASE_FIXTURE(with_recorder,
                   "slices of one tensor may interleave, but a broadcast output is refused") {
-  const auto slice = [](int part) {
+  const auto slice = [](std::ptrdiff_t part) {
     return tensor_view<std::uint16_t, 3>(address<std::uint16_t>() + 2048 * part, {4096, 16, 128},
                                          {3 * 2048, 128, 1});
   };

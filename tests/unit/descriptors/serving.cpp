@@ -35,7 +35,7 @@ TEST_CASE_FIXTURE(with_recorder,
                 scalar<"ks", i64>, scalar<"hs", i64>, scalar<"hq", int>, scalar<"hk", int>,
                 scalar<"d", int>, scalar<"offset", i64>, expects<"offset + rot <= d">>;
   const auto call = [&](int tokens, int offset) {
-    return described<rope>.try_call(on, {tokens, 64}, span<i64>(9), span<__half>(3 * 128), nullptr,
+    return described<rope>.try_call(on, {tokens, 64}, span<i64>(9), span<__half>(384), nullptr,
                                     tensor<__half>(99, 32), 32, 128, 128, 64, 2, 2, 64, offset);
   };
   check_ok(call(3, 32));

@@ -87,7 +87,9 @@ void filler(int) {}
 class trial {
  public:
   trial(route_driver& gpu, const launcher_kind& kind, const setting& where, feature form)
-      : right{form, {gpu.allocate(2 * elements)}, {gpu.allocate(2 * elements)}},
+      : right{form,
+              {gpu.allocate(std::size_t{2} * elements)},
+              {gpu.allocate(std::size_t{2} * elements)}},
         gpu_(gpu),
         where_(where),
         on_(where.on == target::recorder        ? recorder_.stream()

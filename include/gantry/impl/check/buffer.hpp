@@ -40,7 +40,8 @@ struct usage {
   std::int64_t least_bytes = unstated;
 };
 
-inline status check_size(const call& made, int index, const dimension_values& values, usage& used) {
+GANTRY_DETAIL_SELDOM inline status check_size(const call& made, int index,
+                                              const dimension_values& values, usage& used) {
   const parameter_description& parameter = made.signature.parameters[index];
   const buffer_argument& buffer = made.buffer(index);
   const std::int64_t held = buffer.span.ahead;
@@ -68,9 +69,8 @@ inline status check_size(const call& made, int index, const dimension_values& va
 }
 
 /// With no device, any address counts as device memory.
-__attribute__((noinline)) inline status check_buffer(const call& made, int index,
-                                                     const destination& at,
-                                                     const dimension_values& values) {
+GANTRY_DETAIL_SELDOM __attribute__((noinline)) inline status check_buffer(
+    const call& made, int index, const destination& at, const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const buffer_argument& buffer = made.buffer(index);
   if (is_refused(buffer)) return refuse_unconverted(made, index);

@@ -25,9 +25,10 @@ GANTRY_DETAIL_COLD inline status refuse_cluster_size(const kernel_call& made,
 
 /// Clusters of over 8 blocks need an opt-in, which the user may have undone. Even smaller ones may
 /// exceed the kernel's bound, or find no room in a MIG slice or a green context.
-inline status fit_cluster_size(const kernel_call& made, const driver_table& cuda,
-                               const placement& placed, std::int64_t blocks,
-                               const driver_config& out) {
+GANTRY_DETAIL_SELDOM inline status fit_cluster_size(const kernel_call& made,
+                                                    const driver_table& cuda,
+                                                    const placement& placed, std::int64_t blocks,
+                                                    const driver_config& out) {
   cuda_result outcome;
   std::int64_t sizes = 0;
   if (blocks <= 8) {
@@ -53,8 +54,8 @@ inline status fit_cluster_size(const kernel_call& made, const driver_table& cuda
   return {};
 }
 
-inline status fit_cluster(const kernel_call& made, const driver_table& cuda,
-                          const placement& placed, driver_config& out) {
+GANTRY_DETAIL_SELDOM inline status fit_cluster(const kernel_call& made, const driver_table& cuda,
+                                               const placement& placed, driver_config& out) {
   const config_data& config = made.config;
   const bool compiled_in = placed.cluster[0] != 0;
   const axes cluster =

@@ -66,7 +66,7 @@ GANTRY_DETAIL_INLINE bool is_empty(const axes& grid) {
 }
 
 /// Requires a grid that is not empty.
-__attribute__((noinline)) inline status check_config(const kernel_call& made) {
+GANTRY_DETAIL_SELDOM __attribute__((noinline)) inline status check_config(const kernel_call& made) {
   const config_data& config = made.config;
   const axes most_threads = {1024, 1024, 64};
   if (!within(config.grid, 0, largest_grid())) {

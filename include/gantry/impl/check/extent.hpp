@@ -110,7 +110,8 @@ GANTRY_DETAIL_COLD inline status refuse_strides(const call& made, int index,
                           tuple_text(tensor.strides, tensor.rank), ", but needs ", needed});
 }
 
-inline status check_tensor(const call& made, int index, const dimension_values& values) {
+GANTRY_DETAIL_SELDOM inline status check_tensor(const call& made, int index,
+                                                const dimension_values& values) {
   const parameter_description& parameter = made.signature.parameters[index];
   const auto& tensor = static_cast<const tensor_argument&>(made.buffer(index));
   if (parameter.rank >= 0 && parameter.rank != tensor.rank) {
@@ -137,8 +138,8 @@ inline status check_tensor(const call& made, int index, const dimension_values& 
 
 /// The least that the declared shape and strides can span. `ahead` is `unstated` if the shape does
 /// not say, and otherwise negative if an extent is.
-inline footprint declared_footprint(const parameter_description& parameter,
-                                    const dimension_values& values) {
+GANTRY_DETAIL_SELDOM inline footprint declared_footprint(const parameter_description& parameter,
+                                                         const dimension_values& values) {
   footprint span = {1};
   bool known = parameter.rank >= 0;
   bool empty = false;

@@ -88,7 +88,7 @@ inline int multiprocessors_of(const destination& at) {
 }
 
 /// Runs after the cluster, the only attribute that changes how many blocks are resident.
-inline status fit_cooperative(const kernel_call& made, destination& at) {
+GANTRY_DETAIL_SELDOM inline status fit_cooperative(const kernel_call& made, destination& at) {
   const placement& placed = *at.placed;
   driver_config& out = at.config;
   if (placed.device->has_cooperative == 0) {

@@ -91,8 +91,8 @@ GANTRY_DETAIL_COLD inline status refuse_overrun(const call& made, int index, rea
   return refuse_size(made, index, true, room, static_cast<std::int64_t>(needed.ahead), values);
 }
 
-inline status check_memory(const call& made, int index, const destination& at, reach needed,
-                           const dimension_values& values) {
+GANTRY_DETAIL_SELDOM inline status check_memory(const call& made, int index, const destination& at,
+                                                reach needed, const dimension_values& values) {
   const std::uintptr_t address = made.buffer(index).address;
   allocation memory = made.buffer(index).memory;
   if (memory.kind == memory_kind::unchecked) return {};

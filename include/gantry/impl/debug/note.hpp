@@ -21,6 +21,7 @@ struct argument_note {
   allocation memory;
   int owner = -1, index = -1;  ///< of a field, as in `field_place`
   bool has_fields = false;
+  bool is_opaque = false;  ///< a struct that has none
 };
 
 struct launch_note {
@@ -100,6 +101,7 @@ inline void pack_argument(note_writer& out, const call& made, int index,
   kept.owner = parameter.place.owner;
   kept.index = parameter.place.index;
   kept.has_fields = parameter.has(contract_kind::field);
+  kept.is_opaque = type.kind == type_kind::opaque && !kept.has_fields;
   out.put(parameter.name);
   out.put(&kept, sizeof kept);
   if (kept.rank <= 0) return;

@@ -117,7 +117,8 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
       append(lists[kind],
              {lists[kind].empty() ? titles[kind] : ",", " ", position_text(position, read)});
     };
-    if (one.format.kind == type_kind::opaque) add(one.has_fields ? beside_fields : by_value);
+    if (one.has_fields) add(beside_fields);
+    if (one.is_opaque) add(by_value);
     if (one.holds_pointers && one.bits != 0) add(table);
     if (one.is_inside_block) add(pooled);
     if (!is_buffer(one.what) || one.bits == 0) continue;

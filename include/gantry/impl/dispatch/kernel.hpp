@@ -38,7 +38,8 @@ inline status declare(call made, const axes& required_block, config_data& config
              : status();
 }
 
-__attribute__((noinline)) inline status submit_declared(const kernel_call& made, stream on) {
+GANTRY_DETAIL_SELDOM __attribute__((noinline)) inline status submit_declared(
+    const kernel_call& made, stream on) {
   config_data config = made.config;
   if (status outcome = declare(made, made.code().required_block, config); !outcome.ok())
     return outcome;
