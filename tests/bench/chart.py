@@ -13,7 +13,7 @@ PANELS = [
     (
         "From C++",
         "A launch",
-        ["`<<<>>>`", "CCCL 3.2 `cuda::launch`", "gantry, raw pointers", "gantry, views"],
+        ["`<<<>>>`", "gantry, raw pointers", "gantry, views"],
     ),
     (
         "100 tiny kernels, end to end",
