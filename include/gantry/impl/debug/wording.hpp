@@ -95,6 +95,10 @@ GANTRY_DETAIL_COLD inline void append_launch(std::string& out, const launch_note
   }
 }
 
+constexpr const char* config_words(const launch_note& note) {
+  return note.is_kernel ? "the config and " : "";
+}
+
 /// Which of a launch's arguments each check covered, which no check could, and which the
 /// sanitizer cannot either.
 GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note& note,
@@ -126,13 +130,12 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
     add(is_known ? known : not_known);
     add(one.has_extent && (is_known || one.length != unstated) ? sized : not_sized);
   }
-  append(out,
-         {between, "passed: ", note.is_kernel ? "the config and " : "", "the numbers", lists[known],
-          lists[sized], between, "not checked: what the code does", lists[not_known],
-          lists[not_sized], lists[by_value], lists[beside_fields], lists[table],
-          note.asked_again || lists[known].empty()
-              ? ""
-              : "; a free after a view was made, which the mode 'pointers' finds"});
+  append(out, {between, "passed: ", config_words(note), "the numbers", lists[known], lists[sized],
+               between, "not checked: what the code does", lists[not_known], lists[not_sized],
+               lists[by_value], lists[beside_fields], lists[table],
+               note.asked_again || lists[known].empty()
+                   ? ""
+                   : "; a free after a view was made, which the mode 'pointers' finds"});
   if (lists[pooled].empty()) return;
   append(out,
          {between, "memcheck sees only whole allocations, and so no overrun within ", lists[pooled],
