@@ -1,9 +1,4 @@
-# A library with the interface of a compiled model, for the tests with and without a GPU.
-add_library(gantry_stand_in_model MODULE stand_in_model.cpp)
-target_compile_features(gantry_stand_in_model PRIVATE cxx_std_20)
-target_link_libraries(gantry_stand_in_model PRIVATE gantry_warnings)
-set_target_properties(gantry_stand_in_model PROPERTIES PREFIX "" OUTPUT_NAME "stand in")
-
+# Compiled models, with and without a GPU.
 gantry_add_unit_test(aitemplate SOURCES models.cpp)
 gantry_add_gpu_test(aitemplate SOURCES on_gpu.cu)
 foreach(target unit.aitemplate gpu.aitemplate)

@@ -3,10 +3,10 @@
 #include <thread>
 
 #include "descriptors.hpp"
-#include "stand_in_model.hpp"
 #include "support/fake_driver.hpp"
 #include "support/outcome.hpp"
 #include "support/printed.hpp"
+#include "support/stand_in_model.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "descriptors.hpp"
-#include "stand_in_kernel.hpp"
+#include "stand_in_kernel.cuh"
 #include "support/gpu.hpp"
 
 using namespace gantry_test;

@@ -3,6 +3,8 @@ gantry_add_project_test(harness.compile_fail.cxx compile_fail.cmake -DLANGUAGE=C
 gantry_add_project_test(harness.compile_fail.clang compile_fail.cmake -DLANGUAGE=CXX
   CXX "${GANTRY_CLANG}" MAKE)
 gantry_add_project_test(harness.compile_fail.nvcc compile_fail.cmake -DLANGUAGE=CUDA MAKE)
+get_target_property(doctest_folder gantry_deps::doctest INTERFACE_INCLUDE_DIRECTORIES)
+gantry_add_project_test(harness.quick_run quick_run.cmake "-DDOCTEST=${doctest_folder}")
 
 foreach(kind unit gpu)
   gantry_add_program(harness.${kind}_outcomes

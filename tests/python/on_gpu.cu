@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "aitemplate/descriptors.hpp"
-#include "aitemplate/stand_in_kernel.hpp"
+#include "aitemplate/stand_in_kernel.cuh"
 #include "negate.hpp"
 
 using namespace gantry;

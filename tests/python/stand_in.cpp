@@ -6,10 +6,10 @@
 #include <stdexcept>
 
 #include "aitemplate/descriptors.hpp"
-#include "aitemplate/stand_in_model.hpp"
 #include "negate.hpp"
 #include "producer.hpp"
 #include "support/fake_loader.hpp"
+#include "support/stand_in_model.hpp"
 #include "untyped.hpp"
 
 namespace gantry_test {

@@ -11,3 +11,9 @@ foreach(kind unit gpu)
 endforeach()
 # The runtime itself is left to the program, which may want the shared one.
 target_link_libraries(gantry_gpu_main PRIVATE CUDA::toolkit)
+
+# A library with the interface of a compiled AITemplate model.
+add_library(gantry_stand_in_model MODULE stand_in_model.cpp)
+target_compile_features(gantry_stand_in_model PRIVATE cxx_std_20)
+target_link_libraries(gantry_stand_in_model PRIVATE gantry_warnings)
+set_target_properties(gantry_stand_in_model PROPERTIES PREFIX "" OUTPUT_NAME "stand in")

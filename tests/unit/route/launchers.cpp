@@ -2,9 +2,9 @@
 #include <gantry/aitemplate.hpp>
 #include <gantry/embedded/triton.hpp>
 
-#include "aitemplate/stand_in_model.hpp"
 #include "compatibility/format_1/host_desc.hpp"
 #include "route.hpp"
+#include "support/stand_in_model.hpp"
 
 GANTRY_EXPORT(c_copy, gantry_test::host_copy_signature, gantry_test::host_copy);
 

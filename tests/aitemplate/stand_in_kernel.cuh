@@ -3,7 +3,7 @@
 
 #include <cuda_fp16.h>
 
-#include "stand_in_model.hpp"
+#include "support/stand_in_model.hpp"
 
 namespace stand_in {
 
