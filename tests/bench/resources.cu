@@ -1,5 +1,6 @@
 // Heap allocations and locks per launch, the driver's own included.
 #include <cstdio>
+#include <gantry/impl/driver/table.hpp>
 #include <launch.hpp>
 
 #include "support/resource_counter.hpp"
