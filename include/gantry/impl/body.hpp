@@ -8,3 +8,10 @@
 #else
 #define GANTRY_DETAIL_BODY inline
 #endif
+
+// For a constructor or a destructor. Each has two symbols, and `used` makes clang emit only one.
+#if defined(GANTRY_DETAIL_IMPLEMENTATION) && defined(__clang__)
+#define GANTRY_DETAIL_SPECIAL_BODY __attribute__((weak))
+#else
+#define GANTRY_DETAIL_SPECIAL_BODY GANTRY_DETAIL_BODY
+#endif

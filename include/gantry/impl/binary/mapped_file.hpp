@@ -50,7 +50,7 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status mapped_file::open(const std::string
   return fail(errc::unreadable_file, {.where = where}, {"cannot read '", path, "': ", cause});
 }
 
-GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY mapped_file::~mapped_file() {
+GANTRY_DETAIL_COLD GANTRY_DETAIL_SPECIAL_BODY mapped_file::~mapped_file() {
   if (address_ != nullptr) ::munmap(address_, size_);
 }
 

@@ -6,9 +6,9 @@
 
 GANTRY_DETAIL_BEGIN
 
-GANTRY_DETAIL_BODY recorded_launch::recorded_launch(const detail::call& made,
-                                                    const detail::config_data& shape,
-                                                    const detail::resource* owner)
+GANTRY_DETAIL_SPECIAL_BODY recorded_launch::recorded_launch(const detail::call& made,
+                                                            const detail::config_data& shape,
+                                                            const detail::resource* owner)
     : kernel_(made.name()), config_(shape), signature_(&made.signature), owner_(owner) {
   for (int i = 0; i < signature_->parameter_count; ++i) {
     bytes_.append(static_cast<const char*>(made.arguments[i]), type_at(i).size);
