@@ -36,7 +36,7 @@ check() {
   targets=(unit.{core,core.header_only,binary,modules,host,triton,aitemplate} gpu.core)
   tests='^(headers|gpu\.core|unit\.(core|binary|modules|host|triton|aitemplate)\.[a-z_]+:)'
   tests+='|^unit\.core\.header_only|^compile_fail\.[a-z_]+\.cxx'
-  targets+=(tests/compile_fail/all compile_fail.aitemplate.cxx.command)
+  targets+=(tests/compile_fail/all compile_fail.{aitemplate,tensor_maps}.cxx.command)
   case $1 in
     gcc-*)
       # This compiler does not look in /usr/include.

@@ -1,11 +1,14 @@
 // Runs models compiled by AITemplate, with the checks that they lack. See docs/aitemplate.md.
 #pragma once
 
+// clang-format off
+#include <launch.hpp>  // first, since it names a toolkit that is too old
+// clang-format on
+
 #include <array>
 #include <gantry/aitemplate/constants.hpp>
 #include <gantry/aitemplate/descriptor.hpp>
 #include <gantry/aitemplate/run.hpp>
-#include <launch.hpp>
 #include <span>
 
 GANTRY_DETAIL_BEGIN

@@ -1,8 +1,11 @@
 // Descriptors for the Tensor Memory Accelerator, from a view and a box. See docs/tensor-maps.md.
 #pragma once
 
+// clang-format off
+#include <launch.hpp>  // first, since it names a toolkit that is too old
+// clang-format on
+
 #include <gantry/tensor_map/make.hpp>
-#include <launch.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {

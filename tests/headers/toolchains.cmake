@@ -6,7 +6,8 @@ include("${ROOT}/tests/generate/expect.cmake")
 # refused(<header> <pattern> <flag>...)
 function(refused header pattern)
   file(WRITE "${WORK}/user.cpp" "#include <${header}>\nint main() { gantry::stream never_reached; }")
-  failing_step("" "${CXX}" -std=c++20 -fsyntax-only "-I${ROOT}/include" ${ARGN} "${WORK}/user.cpp")
+  failing_step("" "${CXX}" -std=c++20 -fsyntax-only "-I${ROOT}/include" ${ARGN}
+    "-isystem${TOOLKIT}/include" "${WORK}/user.cpp")
   string(REGEX MATCH "error: [^\n]*" first "${output}")
   expect_text("${first}" "${pattern}")
   if(NOT "-D_MSC_VER=1944" IN_LIST ARGN)  # The real one stops at an #error.
@@ -16,7 +17,7 @@ endfunction()
 
 file(WRITE "${WORK}/old/cuda_runtime_api.h" "#define CUDART_VERSION 12020\n")
 foreach(header IN ITEMS launch.hpp gantry/aitemplate.hpp gantry/dlpack.hpp gantry/replay.hpp
-    gantry/triton.hpp gantry/embedded/kernel.hpp gantry/implementation.hpp)
+    gantry/tensor_map.hpp gantry/triton.hpp gantry/embedded/kernel.hpp gantry/implementation.hpp)
   refused(${header} "does not support HIP" -D__HIP_PLATFORM_AMD__)
   refused(${header} "needs the CUDA toolkit 12.4 or newer" "-I${WORK}/old")
 endforeach()

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <cstdint>
 #include <gantry/replay/table.hpp>
 #include <string>
 

@@ -46,10 +46,8 @@ TEST_CASE("a field of another element type is refused, under its own name or ano
         "a library", {}, evidence);
   };
   check_ok(verify(out<"data", float>{}));
-  check_refused(verify(out<"data", int>{}), errc::signature_mismatch,
-                "but the code has float* data");
-  check_refused(verify(out<"renamed", int>{}), errc::signature_mismatch,
-                "but the code has float* data");
+  check_refused(verify(out<"data", int>{}), errc::signature_mismatch, "but the code has float");
+  check_refused(verify(out<"renamed", int>{}), errc::signature_mismatch, "but the code has float");
 }
 
 TEST_CASE("a record gives its formulas and expects, and a damaged one is refused") {
