@@ -50,6 +50,7 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status mapped_file::open(const std::string
   return fail(errc::unreadable_file, {.where = where}, {"cannot read '", path, "': ", cause});
 }
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): weak where it is not inline
 GANTRY_DETAIL_COLD GANTRY_DETAIL_SPECIAL_BODY mapped_file::~mapped_file() {
   if (address_ != nullptr) ::munmap(address_, size_);
 }

@@ -6,6 +6,7 @@
 
 GANTRY_DETAIL_BEGIN
 
+// NOLINTNEXTLINE(misc-definitions-in-headers): weak where it is not inline
 GANTRY_DETAIL_SPECIAL_BODY recorded_launch::recorded_launch(const detail::call& made,
                                                             const detail::config_data& shape,
                                                             const detail::resource* owner)
