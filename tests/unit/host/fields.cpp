@@ -45,9 +45,14 @@ TEST_CASE("a field of another element type is refused, under its own name or ano
         detail::description_of<signature<scalar<"h", hidden, field<Field, &hidden::data>>>>, entry,
         "a library", {}, evidence);
   };
+#ifdef __clang__
+  const char* const names_theirs = "but the code has float * data";
+#else
+  const char* const names_theirs = "but the code has float* data";
+#endif
   check_ok(verify(out<"data", float>{}));
-  check_refused(verify(out<"data", int>{}), errc::signature_mismatch, "but the code has float");
-  check_refused(verify(out<"renamed", int>{}), errc::signature_mismatch, "but the code has float");
+  check_refused(verify(out<"data", int>{}), errc::signature_mismatch, names_theirs);
+  check_refused(verify(out<"renamed", int>{}), errc::signature_mismatch, names_theirs);
 }
 
 TEST_CASE("a record gives its formulas and expects, and a damaged one is refused") {
