@@ -101,6 +101,8 @@ inline void check_file(std::string_view bytes) {
   for (const compiled_image& image : file.images) {
     require(image.first_entry + image.entry_count <= file.entries.size(),
             "an image's kernels are among the file's");
+    const code_part& part = file.parts.at(image.part);
+    require(fits(file.code, part.offset, part.size), "an image's part is inside the code");
   }
   if (const gantry::status runs = check_architecture(file, 90); !runs.ok()) {
     check_refusal(runs, "'input'", bytes.size());
@@ -109,8 +111,9 @@ inline void check_file(std::string_view bytes) {
 }
 
 inline void check_function(const compiled_entry& function) {
-  compiled_file file{
-      .label = "input", .format = file_format::host, .code = {}, .images = {}, .entries = {}};
+  compiled_file file;
+  file.label = "input";
+  file.format = file_format::host;
   file.entries.emplace_back() = function;
   check_entries(file, 0);
 }

@@ -38,6 +38,7 @@ constexpr bool is_anything(std::string_view bytes) { return !bytes.empty(); }
 
 constexpr reader readers[] = {
     {"elf", [](std::string_view bytes) { return is_elf(bytes) && !is_cubin(bytes); }, check_file},
+    {"archive", is_archive, check_file},
     {"cubin", is_cubin, check_file},
     {"fatbin", is_fatbin, check_file},
     {"ptx", is_anything, check_ptx},

@@ -20,7 +20,7 @@ class seed_writer {
     const std::string bytes = contents_of(path);
     compiled_file file;
     if (!read_compiled(bytes, "seed", reading::everything, file).ok()) return;
-    const char* readers[] = {"cubin", "ptx", "fatbin", "elf"};
+    const char* readers[] = {"cubin", "ptx", "fatbin", "elf", "archive"};
     add(readers[static_cast<int>(file.format)], bytes);
     for (const compiled_entry& entry : file.entries) add("symbol", entry.symbol);
     if (file.format == file_format::host) add_records(bytes);

@@ -27,6 +27,9 @@ foreach(kind IN ITEMS ptx cubin fatbin)
   gantry_add_kernels(generated FILES kernels.${kind} HEADER from_${kind}.hpp NAMESPACE from_${kind}
     DEPENDS generate_test_inputs)
 endforeach()
+set(host_code "${PROJECT_BINARY_DIR}/tests/unit/binary/built")
+gantry_add_kernels(generated FILES "${host_code}/two_sources.so" NAMESPACE from_library
+  KERNELS first second DEPENDS binary_test_inputs)
 gantry_add_kernels(generated FILES inputs/names.ptx NAMESPACE odd::names)
 set(entries "${PROJECT_SOURCE_DIR}/tests/fixtures/triton")
 gantry_add_kernels(generated SPECIALISATIONS "${entries}/3.6.0/negate" "${entries}/3.9.0/negate_any"
@@ -56,7 +59,7 @@ endif()
 set_tests_properties(headers.generated.clang PROPERTIES LABELS headers)
 
 add_test(NAME unit.generate.command COMMAND "${CMAKE_COMMAND}" "-DTOOL=$<TARGET_FILE:gantry_tool>"
-  "-DROOT=${PROJECT_SOURCE_DIR}" "-DBUILT=${CMAKE_CURRENT_BINARY_DIR}"
+  "-DROOT=${PROJECT_SOURCE_DIR}" "-DBUILT=${CMAKE_CURRENT_BINARY_DIR}" "-DHOST_CODE=${host_code}"
   "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/command work" -P "${CMAKE_CURRENT_SOURCE_DIR}/command.cmake")
 set_tests_properties(unit.generate.command PROPERTIES LABELS unit)
 

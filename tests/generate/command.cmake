@@ -21,6 +21,15 @@ step(${bind} "${cubin}" --kernel "fill<int>" --name fill --namespace=a::b)
 expect_text("${output}" "namespace a::b .*using fill_signature")
 expect_no_text("${output}" "axpy_signature")
 
+step(${bind} "${BUILT}/compressed.fatbin" --kernel axpy)
+expect_text("${output}" "scalar<\"arg3\", float>")
+
+# Of a library, only the fatbins of the chosen kernels are embedded.
+step(${bind} "${HOST_CODE}/two_sources.a" --kernel second --kernel everywhere)
+expect_text("${output}" "struct gantry_code_2_ {")
+step(${bind} "${HOST_CODE}/two_sources.a" --kernel second)
+expect_no_text("${output}" "gantry_code_2_")
+
 # A file's name stays text.
 set(odd "${WORK}/a\n#error \" ??.cubin")
 file(COPY_FILE "${cubin}" "${odd}")
@@ -80,7 +89,8 @@ failing_step("missing.cubin" ${bind} "${WORK}/missing.cubin")
 failing_step("is empty" ${bind} "${WORK}/empty.ptx")
 failing_step("has no kernels" ${bind} "${WORK}/bare.ptx")
 failing_step("is host code" ${bind} "${TOOL}")
-failing_step("-no-compress" ${bind} "${BUILT}/compressed.fatbin")
+failing_step("cannot give 'local': it has a static kernel" ${bind} "${HOST_CODE}/two_sources.so")
+failing_step("only as relocatable code" ${bind} "${HOST_CODE}/relocatable.o" --kernel unlinked)
 failing_step("no kernel 'axpi'.*axpy" ${bind} "${cubin}" --kernel axpi)
 failing_step("--name needs one" ${bind} "${cubin}" --name one)
 failing_step("--name needs a C\\+\\+ identifier" ${bind} "${cubin}" --name class)

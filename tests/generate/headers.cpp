@@ -10,6 +10,7 @@
 #include "negate.hpp"
 #include "scalars.hpp"
 #include "support/outcome.hpp"
+#include "two_sources.hpp"
 
 namespace {
 
@@ -56,6 +57,13 @@ TEST_CASE("a C++ name gives types") {
   gantry::recorder dry;
   from_cubin::ops_fill_int(dry.stream(), {2, 32}, at<int>(256), 7);
   CHECK(dry.launches().at(0).argument<int>(2) == 7);
+}
+
+TEST_CASE("a header holds kernels from several source files of a library") {
+  gantry::recorder dry;
+  check_ok(from_library::first.try_call(dry.stream(), {1, 1}, at<float>(256), 1));
+  check_ok(from_library::second.try_call(dry.stream(), {1, 1}, at<float>(256), 2));
+  CHECK(dry.launches().at(1).argument<float>(2) == 2);
 }
 
 TEST_CASE("a cubin gives sizes, and PTX kinds") {

@@ -8,8 +8,9 @@ namespace {
 
 constexpr const char* help = R"(usage: gantry inspect [OPTION...] FILE
 
-Prints each kernel or exported function of a cubin, a fatbin, PTX or a shared library, with as much
-of its parameters as the file shows. FILE may also be a Triton cache entry: its folder, JSON or cubin.
+Prints each kernel or exported function of a cubin, a fatbin, PTX, a library, a program or an object
+file, with as much of its parameters as the file shows. FILE may also be a Triton cache entry: its
+folder, JSON or cubin.
 
   --json         print JSON instead of text
   --name TEXT    only entries whose name contains TEXT, or whose symbol is TEXT

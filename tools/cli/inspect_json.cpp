@@ -71,7 +71,7 @@ json triton_json(const triton_facts& facts) {
 }  // namespace
 
 void print_json(const listing& selected) {
-  constexpr const char* formats[] = {"cubin", "ptx", "fatbin", "host"};
+  constexpr const char* formats[] = {"cubin", "ptx", "fatbin", "host", "archive"};
   json whole;
   whole["file"] = selected.file.label;
   whole["format"] = formats[static_cast<int>(selected.file.format)];

@@ -39,7 +39,8 @@ void print_parameter(const compiled_parameter& parameter, std::size_t position) 
 }
 
 void print_entry(const compiled_entry& entry) {
-  print({"  ", entry.name, entry.hidden ? " (hidden)" : ""});
+  const char* why_hidden = entry.kind == entry_kind::kernel ? " (not yet linked)" : " (hidden)";
+  print({"  ", entry.name, entry.hidden ? why_hidden : ""});
   if (entry.symbol != entry.name) print({"    symbol: ", entry.symbol});
   print({"    evidence: ", name_of(entry.evidence),
          entry.has_record ? ", from a signature record" : ""});
@@ -93,12 +94,12 @@ void print_text(const listing& selected) {
   };
   selected.for_each_function(print_under_heading);
 
-  // A large library has thousands of compressed images, so those are only counted.
+  // A large library has thousands of images, so the unread ones are only counted.
   std::map<std::string, std::size_t> unread;
   for (const compiled_image& image : selected.file.images) {
     if (!selected.selects(image)) continue;
     heading = text({name_of(image.target), " ", word_for(image.format)});
-    if (!image.readable) ++unread[heading + (image.compressed ? ", compressed" : "")];
+    if (!image.readable) ++unread[text({heading, " that ", image.obstacle})];
     selected.for_each_kernel(image, print_under_heading);
   }
   if (!unread.empty()) std::puts("\nonly the driver can read:");

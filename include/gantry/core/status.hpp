@@ -40,7 +40,7 @@ enum class GANTRY_DETAIL_VISIBLE errc {
   ambiguous_name = 23,      ///< the name and the signature fit several entries equally
   signature_mismatch = 24,  ///< the signature disagrees with the compiled code
   wrong_architecture = 25,  ///< the file has no code that this GPU can run
-  unreadable_code = 26,     ///< the code is compressed, so only the driver can read it
+  unreadable_code = 26,     ///< only the driver can read the code
   insufficient_evidence = 27,  ///< less could be compared than the caller demands
 
   wrong_stream = 28,  ///< a host function worked on a default stream instead of its own

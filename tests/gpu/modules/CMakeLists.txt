@@ -17,10 +17,11 @@ add_custom_command(OUTPUT compressed.fatbin older.fatbin DEPENDS "${source}" VER
 add_custom_target(module_test_inputs DEPENDS compressed.fatbin older.fatbin)
 
 gantry_add_gpu_test(modules LIBRARIES CUDA::nvrtc)
-add_dependencies(gpu.modules module_test_inputs)
+add_dependencies(gpu.modules module_test_inputs binary_test_inputs)
 file(CONFIGURE OUTPUT include/module_inputs.hpp @ONLY CONTENT [[
 #define KERNEL_SOURCE "@source@"
 #define FIXTURES "@PROJECT_SOURCE_DIR@/tests/fixtures/"
+#define HOST_CODE "@PROJECT_BINARY_DIR@/tests/unit/binary/built/"
 #define BUILT "@CMAKE_CURRENT_BINARY_DIR@/"
 ]])
 target_include_directories(gpu.modules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")

@@ -1,5 +1,6 @@
 // Every kind of image loads, binds and launches, and what the GPU cannot run is refused.
 #include "support.hpp"
+#include "support/without_decompressors.hpp"
 
 using gantry::errc;
 using gantry::evidence_level;
@@ -47,7 +48,23 @@ TEST_CASE_FIXTURE(with_stream, "NVRTC's PTX launches") {
   check_module(kernel_module::load(compiled_for("compute_75")), evidence_level::kinds, on);
 }
 
-TEST_CASE_FIXTURE(with_stream, "a compressed fatbin binds by plain name and launches") {
+TEST_CASE_FIXTURE(with_stream, "a compressed fatbin launches") {
+  check_module(kernel_module::load(BUILT "compressed.fatbin"), evidence_level::kinds, on);
+}
+
+TEST_CASE_FIXTURE(with_stream, "the kernels inside host code launch") {
+  for (const char* name : {HOST_CODE "two_sources.so", HOST_CODE "two_sources.a"}) {
+    const auto module = kernel_module::load(name);
+    gantry::device_buffer<float> out(1);
+    gantry::bind<void(float*, float)>(module, "first")(on, {1, 1}, out, 3);
+    CHECK(to_host(out) == std::vector<float>{3});
+    gantry::bind<void(float*, float)>(module, "second")(on, {1, 1}, out, 4);
+    CHECK(to_host(out) == std::vector<float>{4});
+  }
+}
+
+TEST_CASE_FIXTURE(with_stream, "a fatbin that gantry cannot expand binds through the driver") {
+  const without_decompressors lacking;
   const auto module = kernel_module::load(BUILT "compressed.fatbin");
   check_module(module, evidence_level::sizes, on);
   check_refused(gantry::try_bind<axpy_prototype>(module, "axpi"), errc::name_not_found,
@@ -58,7 +75,7 @@ TEST_CASE_FIXTURE(with_stream, "a compressed fatbin binds by plain name and laun
 }
 
 TEST_CASE_FIXTURE(with_stream, "a fatbin for an older GPU runs through its compressed PTX") {
-  check_module(kernel_module::load(BUILT "older.fatbin"), evidence_level::sizes, on);
+  check_module(kernel_module::load(BUILT "older.fatbin"), evidence_level::kinds, on);
 }
 
 TEST_CASE_FIXTURE(with_stream, "a cubin for another GPU is refused with both names") {
@@ -85,6 +102,7 @@ TEST_CASE_FIXTURE(with_stream, "PTX that the driver rejects shows its log") {
 TEST_CASE_FIXTURE(with_stream, "a compiled cluster is enforced") {
   if (!has_hopper_features()) return skip("needs clusters");
   check_shape(native_module(), "paired", on);
+  const without_decompressors lacking;
   check_shape(kernel_module::load(BUILT "compressed.fatbin"), "paired", on);
 }
 
@@ -97,6 +115,7 @@ TEST_CASE_FIXTURE(with_stream, "the grid of a __block_size__ kernel still counts
   check_refused(gantry::bind<void(unsigned*)>(module, "sized").try_call(on, {2, 32}, nullptr),
                 errc::invalid_block, "compiled for exactly 64");
 
+  const without_decompressors lacking;
   const auto compressed = kernel_module::load(BUILT "compressed.fatbin");
   check_shape(compressed, "sized", on);
   const auto sized = gantry::bind<void(unsigned*)>(compressed, "sized");

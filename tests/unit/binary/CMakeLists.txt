@@ -31,6 +31,12 @@ add_input(debug.cubin "${built}/debug.ptx" ${nvcc} -cubin -arch=sm_90 -G -rdc=tr
 add_input(kernels.fatbin "${ptx}" ${nvcc} -fatbin ${both} -no-compress)
 add_input(default.fatbin "${ptx}" ${nvcc} -fatbin ${both})
 add_input(compressed.fatbin "${ptx}" ${nvcc} -fatbin ${both} -Xfatbin=-compress-all)
+set(compressed default.fatbin compressed.fatbin)
+# Newer toolkits use zstd, and LZ4 only when asked for speed.
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  add_input(lz4.fatbin "${ptx}" ${nvcc} -fatbin ${both} -Xfatbin=-compress-all --compress-mode=speed)
+  list(APPEND compressed lz4.fatbin)
+endif()
 
 execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE listed COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "sm_(7[5-9]|[89][0-9]|[1-9][0-9][0-9])" architectures "${listed}")
@@ -47,6 +53,16 @@ foreach(architecture IN LISTS architectures)
 endforeach()
 add_input(two.fatbin "${sources}/block.ptx" ${nvcc} -fatbin
   -gencode=arch=compute_75,code=[sm_75,sm_80,sm_86])
+
+# Host code with kernels in it. One object's name is long enough for an archive's table of names.
+set(depends "${sources}/source_file.cu")
+set(object ${nvcc} -c -arch=sm_75 -Xcompiler=-fPIC -Xfatbin=-compress-all)
+add_input(first.o "${depends}" ${object} -DOWN=first)
+add_input(second_source_file.o "${depends}" ${object} -DOWN=second)
+add_input(relocatable.o "${depends}" ${object} -DOWN=unlinked -rdc=true)
+set(depends "${built}/first.o")
+add_input(two_sources.so "${built}/second_source_file.o" ${nvcc} -shared -cudart=none ${depends})
+add_input(two_sources.a "${built}/second_source_file.o" ${nvcc} -lib ${depends})
 
 set(depends ${headers})
 set(library -std=c++20 -shared -DNEWER_RELEASE "-I${PROJECT_SOURCE_DIR}/include")
@@ -66,10 +82,12 @@ gantry_add_unit_test(binary)
 add_dependencies(unit.binary binary_test_inputs)
 list(JOIN architectures " " architectures)
 list(JOIN libraries " " libraries)
+list(JOIN compressed " " compressed)
 file(CONFIGURE OUTPUT include/built_inputs.hpp @ONLY CONTENT [[
 #define BUILT "@built@/"
 #define FIXTURES "@PROJECT_SOURCE_DIR@/tests/fixtures/"
 #define ARCHITECTURES "@architectures@"
+#define COMPRESSED "@compressed@"
 #define LIBRARIES "@libraries@"
 ]])
 target_include_directories(unit.binary PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")

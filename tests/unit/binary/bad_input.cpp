@@ -36,10 +36,11 @@ TEST_CASE("a path that is no readable file is named with the cause") {
 
 TEST_CASE("a file of the wrong kind is told what it is") {
   check_says(refusal_of("__global__ void k() {}"),
-             "'input' is not a cubin, a fatbin, PTX or a shared library");
-  check_says(refusal_of(input("host.so"), reading::device_code), "is host code");
+             "'input' is not a cubin, a fatbin, PTX, a library, a program or an object file");
+  check_says(refusal_of(input("host.so"), reading::device_code), "is host code with no kernels");
   check_says(refusal_of(input("kernels.cubin"), reading::host_functions), "is device code (cubin)");
-  check_says(refusal_of("!<arch>\n"), "is a static library");
+  check_says(refusal_of("!<arch>\n", reading::host_functions), "is a static library");
+  check_says(refusal_of("!<thin>\n"), "is a thin archive");
 
   std::string cubin = input("sm_90.cubin");
   cubin[8] = 9;
@@ -154,7 +155,8 @@ TEST_CASE("symbols that all share one long name cannot multiply the work") {
 
 TEST_CASE("random damage is either refused by name or read safely") {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-  for (const char* name : {"kernels.cubin", "kernels.ptx", "two.fatbin", "host.so"}) {
+  for (const char* name : {"kernels.cubin", "kernels.ptx", "two.fatbin", "compressed.fatbin",
+                           "host.so", "two_sources.a"}) {
     const std::string whole = input(name);
     int refused = 0;
     for (int round = 0; round < 150; ++round) {

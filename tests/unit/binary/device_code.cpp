@@ -8,7 +8,7 @@ TEST_CASE("every form of the same kernels gives the same sizes and bounds") {
                            "debug.ptx", "default.fatbin"}) {
     INFO(std::string(name));
     const compiled_file file = load(name);
-    CHECK(file.entries.size() == 25);
+    CHECK(file.entries.size() == 25 * file.images.size());
     CHECK(sizes_of(entry_named(file, "axpy")) == "8 8 4 4");
     CHECK(sizes_of(entry_named(file, "scalars")) == "1 1 2 2 1 8 8 8");
     CHECK(sizes_of(entry_named(file, "long_list")) == "8 20000 128 4");
@@ -119,38 +119,6 @@ TEST_CASE("PTX may have line markers, and numbers in each form that ptxas takes"
   CHECK(sizes_of(entry_named(file, "k")) == "6 3 8 11 32");
   CHECK(entry_named(file, "k").max_threads == 64);
   check_says(refusal_of(".version 8.0\n.target sm_90\n#define N 4\n"), "line 3");
-}
-
-TEST_CASE("a fatbin built with --concat gives the architecture of each of its images") {
-  std::string bytes = bytes_of(FIXTURES "fatbin/concat.fatbin");
-  const compiled_file file = parsed(bytes);
-  std::string targets;
-  for (const compiled_image& image : file.images) append(targets, {name_of(image.target), " "});
-  CHECK(targets == "compute_75 compute_100f sm_80 sm_86 sm_90 ");
-  CHECK(check_architecture(file, 86).ok());
-  check_refused(kernel<void(float*, float)>(file, "block", 86), errc::unreadable_code,
-                "compressed");
-
-  const std::size_t header = bytes.find(std::string("\0\1\1\1", 4), 16);
-  put_number(bytes, header + u32_at(bytes, header + 20), 4, 1000);
-  check_says(refusal_of(bytes), "list of concatenated images");
-}
-
-TEST_CASE("a compressed image gives its architecture, and leaves the rest to the driver") {
-  const compiled_file file = load("compressed.fatbin");
-  REQUIRE(file.images.size() == 2);
-  CHECK(name_of(file.images[0].target) == "sm_90");
-  CHECK(name_of(file.images[1].target) == "compute_90");
-  CHECK(file.entries.empty());
-  check_refused(kernel<void()>(file, "no_parameters"), errc::unreadable_code, "is compressed");
-  CHECK(check_architecture(file, 120).ok());
-  CHECK(check_architecture(file, 86).code() == errc::wrong_architecture);
-}
-
-TEST_CASE("compressed PTX beside its own cubin does not make a miss uncertain") {
-  const compiled_file file = load("default.fatbin");
-  check_refused(kernel<void()>(file, "axpi"), errc::name_not_found, "near names: axpy");
-  check_refused(kernel<void()>(file, "no_parameters", 120), errc::unreadable_code, "compute_90");
 }
 
 TEST_CASE("which code runs on which GPU") {

@@ -28,7 +28,7 @@ TEST_CASE("the evidence is what the file gives") {
   CHECK(kernel<axpy>(load("kernels.cubin"), "axpy").verdict() == "sizes");
   CHECK(kernel<axpy>(load("kernels.ptx"), "axpy").verdict() == "kinds");
   CHECK(kernel<axpy>(load("kernels.fatbin"), "axpy").verdict() == "kinds");
-  CHECK(kernel<axpy>(load("default.fatbin"), "axpy").verdict() == "sizes");
+  CHECK(kernel<axpy>(load("default.fatbin"), "axpy").verdict() == "kinds");
   CHECK(kernel<void(float*, float)>(load("kernels.cubin"), "fill").verdict() == "types");
   CHECK(kernel<void()>(load("kernels.cubin"), "no_parameters").verdict() == "sizes");
 }

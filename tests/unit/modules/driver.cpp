@@ -78,7 +78,8 @@ TEST_CASE_FIXTURE(with_axpy, "the log of the driver's compiler is shown") {
   check_refused(refused, errc::invalid_file, "line 4; error: no such instruction");
 }
 
-TEST_CASE_FIXTURE(with_axpy, "the driver describes a compressed fatbin") {
+TEST_CASE_FIXTURE(with_axpy, "the driver describes a fatbin that gantry cannot expand") {
+  const without_decompressors lacking;
   gpu.add("_Z4fillPff", {8, 4});
   gpu.add("_Z4fillPii", {8, 4});
   const auto module = built("compressed.fatbin");
@@ -97,12 +98,13 @@ TEST_CASE_FIXTURE(with_axpy, "the driver describes a compressed fatbin") {
   check_refused(try_bind<void()>(module, "fil"), errc::name_not_found, "near names: fill");
 }
 
-TEST_CASE_FIXTURE(with_axpy, "with no GPU, a compressed fatbin binds only with no evidence") {
+TEST_CASE_FIXTURE(with_axpy, "with no GPU, such a fatbin binds only with no evidence") {
+  const without_decompressors lacking;
   const auto module = built("compressed.fatbin");
   gpu.failing_call = 0;
   gpu.failure_code = cudaErrorNoDevice;
   check_refused(try_bind<axpy_prototype>(module, "axpy"), errc::unreadable_code,
-                "image is compressed; gantry found no GPU");
+                "is not installed; gantry found no GPU");
 
   gpu.calls.clear();
   gpu.failing_call = SIZE_MAX;
@@ -114,6 +116,7 @@ TEST_CASE_FIXTURE(with_axpy, "with no GPU, a compressed fatbin binds only with n
 }
 
 TEST_CASE("each call of a load fails in turn, and nothing is lost") {
+  const without_decompressors lacking;
   std::set<std::string> failed;
   for (const char* file : {"kernels.cubin", "compressed.fatbin"}) {
     for (std::size_t index = 0;; ++index) {

@@ -58,6 +58,31 @@ TEST_CASE_FIXTURE(with_axpy, "the driver gets the module's own copy, without a b
   CHECK(std::string(gpu.libraries.front().image) == std::string(axpy_ptx));
 }
 
+TEST_CASE_FIXTURE(fake_loader, "of a library, the driver gets only the fatbins that are launched") {
+  add("_Z5firstPff", {8, 4});
+  add("_Z6secondPff", {8, 4});
+  add("_Z10everywhereIiEvPT_", {8});
+  for (const char* name : {"two_sources.so", "two_sources.a"}) {
+    INFO(std::string(name));
+    {
+      const auto module = built(name);
+      const auto launch = [&](const char* kernel) {
+        gantry::bind<void(float*, float)>(module, kernel)(stream(), {1, 1}, nullptr, 1);
+        const char* image = libraries.back().image;
+        CHECK(reinterpret_cast<std::uintptr_t>(image) % 8 == 0);
+        const auto given = kernel_module::load(image, 16 + detail::u64_at({image, 16}, 8));
+        check_ok(try_bind<void(float*, float)>(given, kernel));
+      };
+      launch("second");
+      CHECK(libraries.size() == 1);
+      launch("first");
+      gantry::bind<void(int*)>(module, "everywhere")(stream(), {1, 1}, nullptr);
+      CHECK(libraries.size() == 2);
+    }
+    CHECK(libraries.empty());
+  }
+}
+
 TEST_CASE_FIXTURE(with_axpy, "the last launcher unloads its module") {
   {
     auto first = gantry::bind<axpy_prototype>(from_text(axpy_ptx), "axpy");

@@ -7,6 +7,7 @@
 #include "built_inputs.hpp"
 #include "support/fake_loader.hpp"
 #include "support/outcome.hpp"
+#include "support/without_decompressors.hpp"
 
 namespace gantry_test {
 

@@ -140,7 +140,7 @@ class triton_header {
     kernel.launcher_end = ", gantry_code>";
     header.origin = "the Triton kernel " + literal(common_.name);
     header.entry_point = "gantry/embedded/triton.hpp";
-    header.code =
+    header.codes.emplace_back() =
         text({"  GANTRY_EMBEDDED static std::vector<gantry::triton::specialisation> ",
               "specialisations() {\n    return {\n", initialisers_, "    };\n  }\n", cubins_});
   }

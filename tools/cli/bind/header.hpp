@@ -24,8 +24,13 @@ struct header_parts {
   std::string entry_point;
   std::set<std::string> includes = {"cstdint"};
   std::vector<written_kernel> kernels;
-  std::string code;  ///< the members of `gantry_code`
+  word_list codes;  ///< the members of each struct that holds code
 };
+
+/// No kernel gets such a name: only a reserved word is given a trailing underscore.
+inline std::string code_name(std::size_t number) {
+  return number == 0 ? "gantry_code" : text({"gantry_code_", number + 1, "_"});
+}
 
 inline std::string signature_name(const std::string& identifier) {
   return identifier + (identifier.ends_with('_') ? "signature" : "_signature");
@@ -67,12 +72,18 @@ inline std::string kernel_text(const written_kernel& kernel) {
 /// The guard and the inner namespace are named after the contents, so that copies of a header are
 /// one, and different headers never share a symbol even if their kernels share a name.
 inline std::string header_text(const header_parts& header, const std::string& scope) {
-  std::string body = "struct gantry_code;\n\n";
+  std::string body;
+  for (std::size_t i = 0; i < header.codes.size(); ++i) {
+    append(body, {"struct ", code_name(i), ";\n"});
+  }
+  body += '\n';
   for (const written_kernel& kernel : header.kernels) body += kernel_text(kernel);
-  append(body,
-         {"#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n",
-          "struct gantry_code {\n  GANTRY_EMBEDDED static constexpr int format = ", header_format,
-          ";\n", header.code, "};\n#pragma GCC diagnostic pop\n"});
+  body += "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n";
+  for (std::size_t i = 0; i < header.codes.size(); ++i) {
+    append(body, {"struct ", code_name(i), " {\n  GANTRY_EMBEDDED static constexpr int format = ",
+                  header_format, ";\n", header.codes[i], "};\n"});
+  }
+  body += "#pragma GCC diagnostic pop\n";
   content_hash hash;
   hash.add_text(scope);
   hash.add_text(body);

@@ -10,7 +10,8 @@ inline constexpr const char* bind_help = R"(usage: gantry bind [OPTION...] FILE
        gantry bind [OPTION...] TRITON_ENTRY...
 
 Writes a C++ header with the code of a cubin, a fatbin, PTX or a Triton cache entry, and a descriptor
-and a launcher for each kernel. Several Triton entries are specialisations of one kernel.
+and a launcher for each kernel. Several Triton entries are specialisations of one kernel. FILE may
+also be a library, a program or an object file with kernels in it.
 
   -o, --output FILE   replace FILE atomically, instead of printing the header
   --namespace NAME    the namespace of the launchers; by default "kernels"

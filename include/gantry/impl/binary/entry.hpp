@@ -64,6 +64,8 @@ struct compiled_entry {
   std::vector<compiled_parameter> parameters;      ///< a host function's stream is one of them
 
   architecture target;
+  std::uint32_t part = 0;  ///< which of its file's `parts` holds the kernel
+  bool is_static = false;  ///< so another part may have another kernel with this symbol
   required_extents block;
   required_extents cluster;
   std::uint32_t max_threads = 0;      ///< 0 if the code sets no bound
@@ -72,13 +74,13 @@ struct compiled_entry {
   bool is_tile = false;               ///< from CUDA Tile, and so launched with a block of 1
 
   std::uint64_t address = 0;  ///< of a host function, in its file
-  bool hidden = false;        ///< in the library, but not exported
+  bool hidden = false;        ///< a function that is not exported, or a kernel not yet linked
   bool has_record = false;    ///< the parameters are those of a signature record
   compiled_parameter result;
   std::vector<std::string> expects;  ///< from a record
 };
 
-enum class file_format : std::uint8_t { cubin, ptx, fatbin, host };
+enum class file_format : std::uint8_t { cubin, ptx, fatbin, host, archive };
 
 enum class image_format : std::uint8_t { cubin, ptx, other };
 
@@ -86,19 +88,36 @@ enum class image_format : std::uint8_t { cubin, ptx, other };
 struct compiled_image {
   image_format format = image_format::cubin;
   architecture target;
-  bool readable = true;  ///< false if compressed, or in a format such as LTO IR
+  bool readable = true;
+  std::string_view obstacle;  ///< why it is not: "is in a private format"
   bool compressed = false;
+  std::uint32_t part = 0;
   std::size_t first_entry = 0;  ///< its kernels are a run of the file's entries
   std::size_t entry_count = 0;
+};
+
+/// What the driver loads at once. A cubin, a fatbin or PTX is one part. Host code has a fatbin for
+/// each source file, and each is a part.
+struct code_part {
+  std::size_t offset = 0, size = 0;  ///< in its file's `code`
+  bool is_relocatable = false;       ///< from `nvcc -rdc`: nothing can load it before it is linked
 };
 
 /// Owns all that it holds, apart from `code`.
 struct compiled_file {
   std::string label;  ///< the path, or what messages call bytes in memory
   file_format format = file_format::cubin;
-  std::string_view code;  ///< the input without a byte order mark or padding, for the driver
+  std::string_view code;  ///< the input without a byte order mark or padding
+  std::vector<code_part> parts;
   std::vector<compiled_image> images;
   std::vector<compiled_entry> entries;  ///< a kernel appears once for each image that has it
+
+  bool is_host_code() const {
+    return format == file_format::host || format == file_format::archive;
+  }
+  std::string_view bytes_of(const code_part& part) const {
+    return code.substr(part.offset, part.size);
+  }
 };
 
 /// CUDA allows 32,764 bytes of parameters, and so no more parameters than that.

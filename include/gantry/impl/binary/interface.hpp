@@ -28,7 +28,7 @@ class mapped_file {
 };
 
 enum class reading : std::uint8_t {
-  device_code,     ///< a cubin, a fatbin or PTX
+  device_code,     ///< a cubin, a fatbin, PTX, or the kernels inside host code
   host_functions,  ///< a host library, leaving its embedded kernels unread
   everything,
 };

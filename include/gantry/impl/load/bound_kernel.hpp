@@ -14,6 +14,10 @@ inline std::string bound_kernel_name(const callee& self) {
 
 inline std::string_view bound_kernel_origin(const callee& self) {
   const module_code& module = *static_cast<const bound_kernel&>(self).module;
+  // A module does not keep the host code around its kernels.
+  if (module.file.is_host_code() && module.origin.has_file()) {
+    return module.origin.of_file(module.file.label);
+  }
   return module.origin.of_bytes(module.file.label, module.file.code, module.compiler);
 }
 
@@ -33,9 +37,10 @@ GANTRY_DETAIL_COLD inline status find_bound(const kernel& self, const call& made
   loaded.name = match.entry.name;
   CUfunction function = nullptr;
   const lock guard(module.driver_mutex);
-  cuda_result outcome = load_image(module);
+  const std::uint32_t part = match.entry.part;
+  cuda_result outcome = load_part(module, part);
   if (!outcome.failed()) {
-    outcome = driver().library_kernel(&handle, module.library, loaded.symbol.c_str());
+    outcome = driver().library_kernel(&handle, module.libraries[part], loaded.symbol.c_str());
   }
   // This may be what compiles PTX, so it happens while the log is locked.
   if (!outcome.failed()) outcome = driver().kernel_function(&function, handle);
@@ -58,8 +63,7 @@ GANTRY_DETAIL_COLD inline status find_unread(module_code& module, const entry_re
   status failed = cuda_failure(about, outcome);
   if (failed.code() != errc::no_driver) return failed;
   return fail(errc::unreadable_code, about,
-              {status_access::of(unread).reason, "; gantry ", status_access::of(failed).reason,
-               "; build the file with -no-compress to bind it without one"},
+              {status_access::of(unread).reason, "; gantry ", status_access::of(failed).reason},
               outcome.code);
 }
 
@@ -69,7 +73,7 @@ inline void adopt_requirements(bound_kernel& bound) {
   required_extents block = bound.entry.block;
   required_extents cluster = bound.entry.cluster;
   for (const compiled_entry& copy : bound.module->file.entries) {
-    if (copy.symbol != bound.entry.symbol) continue;
+    if (copy.hidden || copy.symbol != bound.entry.symbol) continue;
     if (copy.block != block) block = {};
     if (copy.cluster != cluster) cluster = {};
   }

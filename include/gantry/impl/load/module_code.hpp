@@ -9,12 +9,13 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// A checked image, and the driver's copy of it once some kernel has needed one.
+/// A checked file, and the driver's copy of each part that some kernel has needed.
 struct module_code final : resource {
   /// The driver waits for the library's launches to end. While the process exits it may refuse, and
   /// then there is nothing left to free.
   __attribute__((cold)) ~module_code() override {
-    if (library != nullptr) {
+    for (CUlibrary library : libraries) {
+      if (library == nullptr) continue;
       release_held_launches();
       const relaxed_capture relaxed(driver());
       static_cast<void>(driver().unload_library(library));
@@ -27,8 +28,8 @@ struct module_code final : resource {
   code_origin origin;
   std::string compiler;  ///< one that ran before CUDA's, and that the image does not name
 
-  mutex driver_mutex;  ///< guards all that follows
-  CUlibrary library = nullptr;
+  mutex driver_mutex;                ///< guards all that follows
+  std::vector<CUlibrary> libraries;  ///< one for each of the file's parts; null until it is loaded
   /// The driver compiles PTX when a device first needs it, so its log outlives the load.
   char jit_log[4096] = {};
   CUjit_option jit_options[2] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};

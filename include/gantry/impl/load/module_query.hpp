@@ -26,17 +26,17 @@ GANTRY_DETAIL_COLD inline cuda_result query_parameters(CUkernel handle, std::siz
   return {};
 }
 
-/// Lists every kernel, with the parameters of those that `name` may mean. Requires the module's
-/// lock.
-GANTRY_DETAIL_COLD inline cuda_result query_kernels(module_code& module, std::string_view name,
-                                                    compiled_file& listed) {
+/// Lists every kernel of a part, with the parameters of those that `name` may mean. Requires the
+/// module's lock.
+GANTRY_DETAIL_COLD inline cuda_result query_kernels(module_code& module, std::uint32_t part,
+                                                    std::string_view name, compiled_file& listed) {
   unsigned count = 0;
-  cuda_result outcome = load_image(module);
-  if (!outcome.failed()) outcome = driver().library_kernel_count(&count, module.library);
+  cuda_result outcome = load_part(module, part);
+  if (!outcome.failed()) outcome = driver().library_kernel_count(&count, module.libraries[part]);
   if (outcome.failed() || count == 0) return outcome;
   std::vector<CUkernel> handles;
   handles.resize(count);
-  outcome = driver().library_kernels(handles.data(), count, module.library);
+  outcome = driver().library_kernels(handles.data(), count, module.libraries[part]);
 
   const std::string_view base = base_name(name);
   for (unsigned i = 0; i < count && !outcome.failed(); ++i) {
@@ -45,6 +45,7 @@ GANTRY_DETAIL_COLD inline cuda_result query_kernels(module_code& module, std::st
     if (outcome.failed()) break;
     compiled_entry& entry = listed.entries.emplace_back();
     entry.symbol = symbol;
+    entry.part = part;
     if (!contains(entry.symbol, base)) continue;
     const compiled_entry typed = described(entry);
     if (typed.has_parameters) {
@@ -62,9 +63,16 @@ GANTRY_DETAIL_COLD inline status find_in_driver(module_code& module, entry_reque
   compiled_file listed;
   listed.label = module.file.label;
   const lock guard(module.driver_mutex);
-  const cuda_result outcome = query_kernels(module, request.name, listed);
-  if (outcome.failed()) {
-    return image_failure(module, {request.name, request.where}, device, outcome);
+  const compiled_image* asked = nullptr;
+  for (const compiled_image& image : module.file.images) {
+    if (image.readable || !runs_on(image.target, request.capability)) continue;
+    if (module.file.parts[image.part].is_relocatable) continue;
+    if (asked != nullptr && asked->part == image.part) continue;
+    asked = &image;
+    const cuda_result outcome = query_kernels(module, image.part, request.name, listed);
+    if (outcome.failed()) {
+      return image_failure(module, {request.name, request.where}, device, outcome);
+    }
   }
   request.capability = 0;  // The driver has already chosen the image.
   return find_entry(listed, request, match);

@@ -17,6 +17,7 @@ class code_origin {
   /// Requires `note_file` to have been called when the file was read.
   std::string_view of_file(const std::string& path) const;
   void note_file(const std::string& path);
+  bool has_file() const { return !stamp_.empty(); }
 
  private:
   std::string stamp_;

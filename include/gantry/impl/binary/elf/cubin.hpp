@@ -188,6 +188,7 @@ class cubin_reader {
     kernel.evidence = evidence_level::sizes;
     kernel.has_parameters = true;
     kernel.target = target;
+    kernel.is_static = symbol.is_local;
     if (index != 0 && read_kernel_attributes(records, kernel)) return {};
     return text({"is corrupt: the attributes of kernel '", name, "' are malformed"});
   }

@@ -1,7 +1,7 @@
-// Reads a host library without loading it: its functions, signature records and embedded kernels.
+// Reads a host library without loading it: its functions and their signature records.
 #pragma once
 
-#include <gantry/impl/binary/elf/fatbin.hpp>
+#include <gantry/impl/binary/elf/sections.hpp>
 #include <gantry/impl/binary/record/reader.hpp>
 
 GANTRY_DETAIL_BEGIN
@@ -11,7 +11,7 @@ class host_reader {
  public:
   explicit host_reader(std::string_view bytes) : bytes_(bytes), elf_(bytes) {}
 
-  defect read(compiled_file& file, bool with_kernels) {
+  defect read(compiled_file& file) {
     if (defect found = elf_.open(); !found.empty()) return found;
     const elf_symbol_table all = elf_.symbol_table(elf_section::symbols);
     const bool is_object_file = u16_at(bytes_, 16) == 1;
@@ -20,8 +20,7 @@ class host_reader {
 
     defect found = index_records(linked);
     if (found.empty()) found = read_functions(linked, false, file);
-    if (found.empty()) found = read_functions(all, true, file);
-    return found.empty() && with_kernels ? read_kernels(file) : found;
+    return found.empty() ? read_functions(all, true, file) : found;
   }
 
  private:
@@ -99,25 +98,6 @@ class host_reader {
       function.hidden = hidden;
       if (hidden) continue;
       if (defect found = attach_record(table, function); !found.empty()) return found;
-    }
-    return {};
-  }
-
-  /// The linker joins one fatbin from each source file, with zeros between them.
-  defect read_kernels(compiled_file& file) {
-    for (std::uint32_t i = 1; i < elf_.section_count(); ++i) {
-      const elf_section section = elf_.section(i);
-      if (!elf_.is_named(section, ".nv_fatbin") && !elf_.is_named(section, "__nv_relfatbin")) {
-        continue;
-      }
-      std::string_view rest = elf_.contents(section);
-      if (defect found = elf_.spend(rest.size()); !found.empty()) return found;
-      for (;;) {
-        consume_while(rest, [](char c) { return c == '\0'; });
-        if (rest.empty()) break;
-        if (!is_fatbin(rest)) return "is corrupt: its device code is not a series of fatbins";
-        if (defect found = read_fatbin(rest, file); !found.empty()) return found;
-      }
     }
     return {};
   }

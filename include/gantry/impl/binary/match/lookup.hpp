@@ -28,6 +28,20 @@ constexpr name_match match_name(std::string_view wanted, std::string_view name) 
   return name_match::none;
 }
 
+/// Whether two kernels with one symbol may come from different source code. Copies of a template
+/// are alike, and a library may keep each architecture in a fatbin of its own.
+constexpr bool may_differ(const compiled_entry& one, const compiled_entry& other) {
+  return one.part != other.part && (one.is_static || other.is_static) &&
+         one.target.number == other.target.number;
+}
+
+inline constexpr std::string_view static_in_several_files =
+    "has a static kernel of this name from each of several source files; use the object file of "
+    "the one that you mean";
+inline constexpr std::string_view only_relocatable =
+    "has this kernel only as relocatable code, from nvcc -rdc; use the library or program that it "
+    "is linked into";
+
 class entry_search {
  public:
   entry_search(const compiled_file& file, const entry_request& request)
@@ -118,7 +132,7 @@ class entry_search {
 
   void consider(const compiled_entry& read, name_match how) {
     if (read.hidden) hidden_ = &read;
-    if (!runs(read.target)) elsewhere_ = &read;
+    if (!read.hidden && !runs(read.target)) elsewhere_ = &read;
     if (read.hidden || !runs(read.target)) return;
 
     const candidate next{&read, how, compare(*request_.signature, described(read))};
@@ -139,34 +153,47 @@ class entry_search {
     }
   }
 
+  bool is_copy_of_best(const compiled_entry& read) const {
+    return read.kind == request_.kind && !read.hidden && runs(read.target) &&
+           read.symbol == best_.entry->symbol;
+  }
+
   /// Each image has its own copy of a kernel. All must agree, and each adds its evidence.
   status merge_copies(entry_match& match) const {
     const compiled_entry* preferred = best_.entry;
     evidence_level evidence = evidence_level::none;
     for (const compiled_entry& read : file_.entries) {
-      if (read.kind != request_.kind || read.hidden || !runs(read.target) ||
-          read.symbol != best_.entry->symbol)
-        continue;
+      if (!is_copy_of_best(read)) continue;
       evidence_level own = evidence_level::none;
       status verified = verify(*request_.signature, described(read), file_.label, about(), own);
       if (!verified.ok()) return verified;
       if (own > evidence) evidence = own;
       if (is_preferred(read.target, preferred->target)) preferred = &read;
     }
+    for (const compiled_entry& read : file_.entries) {
+      if (!is_copy_of_best(read) || !may_differ(read, *preferred)) continue;
+      return fail(errc::ambiguous_name, about(), {"'", file_.label, "' ", static_in_several_files});
+    }
     match.entry = described(*preferred);
     match.evidence = evidence;
     return {};
   }
 
-  /// An image that cannot be read, unless it only repeats a readable one as PTX or the reverse.
+  /// An image that cannot be read, unless it only repeats a readable one of its part, as PTX or the
+  /// reverse.
   const compiled_image* unread_image() const {
     if (request_.kind != entry_kind::kernel) return nullptr;
-    bool is_read[256] = {};
-    for (const compiled_image& image : file_.images) {
-      if (image.readable && runs(image.target)) is_read[image.target.number % 256] = true;
-    }
-    for (const compiled_image& image : file_.images) {
-      if (runs(image.target) && !is_read[image.target.number % 256]) return &image;
+    const std::vector<compiled_image>& images = file_.images;
+    for (std::size_t first = 0, end = 0; first < images.size(); first = end) {
+      bool is_read[256] = {};
+      for (; end < images.size() && images[end].part == images[first].part; ++end) {
+        const architecture target = images[end].target;
+        if (images[end].readable && runs(target)) is_read[target.number % 256] = true;
+      }
+      if (file_.parts[images[first].part].is_relocatable) continue;
+      for (std::size_t i = first; i < end; ++i) {
+        if (runs(images[i].target) && !is_read[images[i].target.number % 256]) return &images[i];
+      }
     }
     return nullptr;
   }
@@ -177,7 +204,7 @@ class entry_search {
       return mismatch(*request_.signature, described(*nearest_.entry), nearest_.outcome, label,
                       about(), has_overloads_ ? ", the nearest of several with this name" : "");
     }
-    if (hidden_ != nullptr) {
+    if (hidden_ != nullptr && request_.kind == entry_kind::host_function) {
       return fail(errc::name_not_found, about(),
                   {"'", label,
                    "' has this function but hides it; export it with GANTRY_EXPORT, or "
@@ -190,6 +217,9 @@ class entry_search {
                    ", but the device is sm_", request_.capability, "; rebuild it with -arch=sm_",
                    request_.capability});
     }
+    if (hidden_ != nullptr && unread == nullptr) {
+      return fail(errc::name_not_found, about(), {"'", label, "' ", only_relocatable});
+    }
     near_names near(request_.name);
     for (const compiled_entry& read : file_.entries) {
       if (read.kind == request_.kind) near.offer(read);
@@ -197,9 +227,7 @@ class entry_search {
     if (unread != nullptr) {
       return fail(errc::unreadable_code, about(),
                   {"only the driver can tell whether '", label, "' has this kernel, because its ",
-                   name_of(unread->target),
-                   unread->compressed ? " image is compressed" : " image is in a private format",
-                   near.clause()});
+                   name_of(unread->target), " image ", unread->obstacle, near.clause()});
     }
     const char* noun = request_.kind == entry_kind::kernel ? "kernel" : "function";
     return fail(errc::name_not_found, about(),

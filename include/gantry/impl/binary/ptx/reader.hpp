@@ -61,8 +61,9 @@ class ptx_reader {
     }
     if (tokens_.take(";")) return {};
     if (!tokens_.peek().starts_with('.')) return expected("a directive");
+    const bool is_static = tokens_.peek() == ".entry";  // with no .visible or .weak before it
     for (;;) {
-      if (tokens_.take(".entry")) return read_kernel(file, target);
+      if (tokens_.take(".entry")) return read_kernel(file, target, is_static);
       if (tokens_.take("{")) return skip_block();
       if (tokens_.take(";")) return {};
       if (tokens_.peek() == "}" || tokens_.take().empty()) {
@@ -81,13 +82,14 @@ class ptx_reader {
     return {};
   }
 
-  defect read_kernel(compiled_file& file, architecture target) {
+  defect read_kernel(compiled_file& file, architecture target, bool is_static) {
     if (!is_name(tokens_.peek())) return expected("a kernel's name");
     compiled_entry& kernel = file.entries.emplace_back();
     kernel.symbol = tokens_.take();
     kernel.evidence = evidence_level::kinds;
     kernel.has_parameters = true;
     kernel.target = target;
+    kernel.is_static = is_static;
 
     if (tokens_.take("(") && !tokens_.take(")")) {
       std::uint32_t total = 0;
