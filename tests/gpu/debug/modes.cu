@@ -22,6 +22,8 @@ __global__ void work(int* out, trouble kind, int tag) {
   *out = tag;
 }
 
+__global__ void look_up(int* out, const long long* index) { out[*index] = 1; }
+
 /// Unlike `with_stream`, it does not expect CUDA to be healthy afterwards.
 struct doomed {
   cudaStream_t on = nullptr;
@@ -31,6 +33,24 @@ struct doomed {
   /// The launch may already meet the fault.
   void put(trouble kind, int tag) {
     static_cast<void>(launch<work>.try_call(on, {1, 1}, out, kind, tag));
+  }
+
+  template <class Body>
+  cudaGraphExec_t captured(const Body& body) const {
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t runnable = nullptr;
+    REQUIRE_CUDA(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal));
+    body();
+    REQUIRE_CUDA(cudaStreamEndCapture(on, &graph));
+    REQUIRE_CUDA(cudaGraphInstantiate(&runnable, graph));
+    return runnable;
+  }
+
+  void run_between_launches(cudaGraphExec_t runnable) {
+    for (int tag = 1; tag <= 200; ++tag) {
+      put(trouble::none, tag);
+      if (tag == 77) cudaGraphLaunch(runnable, on);
+    }
   }
 
   void check_named(trouble kind) {
@@ -66,18 +86,40 @@ TEST_CASE_FIXTURE(doomed, "a fault in a plain launch is not blamed on its neighb
   CHECK(waited.kernel().empty());
 }
 
-TEST_CASE_FIXTURE(doomed, "a fault in a graph is not blamed on its neighbours") {
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t runnable = nullptr;
+TEST_CASE_FIXTURE(doomed, "a fault in a graph with no marks is not blamed on its neighbours") {
+  cudaGraphExec_t runnable = captured([&] { put(trouble::write, 0); });
   set_debug("marks");
-  REQUIRE_CUDA(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal));
-  put(trouble::write, 0);
-  REQUIRE_CUDA(cudaStreamEndCapture(on, &graph));
-  REQUIRE_CUDA(cudaGraphInstantiate(&runnable, graph));
-  for (int tag = 1; tag <= 200; ++tag) {
-    put(trouble::none, tag);
-    if (tag == 77) cudaGraphLaunch(runnable, on);
-  }
+  run_between_launches(runnable);
+  check_refused(try_synchronize(on), errc::kernel_fault, "other work did it");
+}
+
+TEST_CASE_FIXTURE(doomed, "the launch that faults in a graph's later run is named") {
+  set_debug("marks");
+  auto index = to_device(std::vector<long long>(1));
+  cudaGraphExec_t runnable = captured([&] {
+    for (int tag = 1; tag <= 100; ++tag) {
+      put(trouble::none, tag);
+      if (tag % 30 == 0) work<<<1, 1, 0, on>>>(out.data(), trouble::none, 0);
+      if (tag == 77) launch<look_up>(on, config(1, 1).dependent(), out, index);
+    }
+  });
+  REQUIRE_CUDA(cudaGraphLaunch(runnable, on));
+  synchronize(on);
+  REQUIRE_CUDA(cudaMemsetAsync(index.data(), 1, 6, on));
+  run_between_launches(runnable);
+  const status waited = try_synchronize(on);
+  check_refused(waited, errc::kernel_fault, "in a graph: launch 78, look_up");
+  CHECK(waited.kernel() == "look_up");
+}
+
+TEST_CASE_FIXTURE(doomed, "other work inside a marked graph is not blamed on its neighbours") {
+  set_debug("marks");
+  cudaGraphLaunch(captured([&] {
+                    put(trouble::none, 1);
+                    work<<<1, 1, 0, on>>>(out.data(), trouble::write, 0);
+                    put(trouble::none, 2);
+                  }),
+                  on);
   check_refused(try_synchronize(on), errc::kernel_fault, "other work did it");
 }
 
@@ -192,7 +234,8 @@ TEST_CASE_FIXTURE(with_stream, "pointers: a view is refused once its memory is f
   check_refused(use(pooled), errc::invalid_pointer, "was freed after the view was made");
 }
 
-TEST_CASE_FIXTURE(with_stream, "the modes add nothing to a capture, and break none beside them") {
+TEST_CASE_FIXTURE(with_stream,
+                  "the modes add only marks to a capture, and break none beside them") {
   device_buffer<int> out(1), other(1);
   cudaStream_t beside = nullptr;
   REQUIRE_CUDA(cudaStreamCreateWithFlags(&beside, cudaStreamNonBlocking));
@@ -203,7 +246,7 @@ TEST_CASE_FIXTURE(with_stream, "the modes add nothing to a capture, and break no
           check_ok(host_function<launch_only>.try_call(beside, other));
           host_function<launch_only>(on, out);
           check_refused(try_synchronize(on), errc::unsupported, "while it is captured");
-        }) == 2);
+        }) == 5);
   CHECK(to_host(out)[0] == 6);
   CHECK(to_host(other)[0] == 6);
   REQUIRE_CUDA(cudaStreamDestroy(beside));

@@ -47,6 +47,8 @@ class queued_gpu : public fake_loader {
     }
   }
 
+  std::size_t waiting_on(CUstream on) { return queues_[on].size(); }
+
   std::string fault() {
     sticky_error = cudaErrorIllegalAddress;
     return gantry::explain(cudaErrorIllegalAddress);

@@ -11,6 +11,30 @@ namespace detail {
 
 enum class progress { waiting, running, finished };
 
+/// The launches that were captured. A graph may run at any time and any number of times, so they
+/// are kept for as long as the context lives.
+struct graph_journal {
+  static constexpr unsigned size = 65536;
+
+  struct entry {
+    launch_note note;
+    unsigned chain;
+    std::uint32_t running;  ///< what its chain's mark holds while it runs; 0 if it has no end mark
+    entry* older;
+  };
+
+  /// Launches with nothing between them form a chain, which has one mark. The GPU sets it to 1
+  /// before the first, and one higher after each.
+  alignas(4096) std::uint32_t marks[size] = {};
+  CUdeviceptr marks_on_device = 0;  ///< 0 until the marks are registered with the context
+  unsigned count = 0;
+  entry* newest = nullptr;
+
+  bool is_running(const entry& one) const {
+    return one.running != 0 && __atomic_load_n(&marks[one.chain], __ATOMIC_ACQUIRE) == one.running;
+  }
+};
+
 /// It is never freed, since the GPU may write a mark until the process ends. Once its context is
 /// destroyed, the next new context takes it over.
 struct journal {
@@ -32,7 +56,8 @@ struct journal {
   CUcontext context = nullptr;
   int device = 0;
   unsigned next = 0;
-  std::uint64_t unmarked = 0;  ///< launches that found every place taken
+  std::uint64_t unmarked = 0;       ///< launches that found every place taken, here or in `graphs`
+  graph_journal* graphs = nullptr;  ///< null until a launch is captured
   launch_note notes[size];
   position follows[size];  ///< the launch whose end mark stands for this one's start, if any
 
@@ -93,6 +118,10 @@ GANTRY_DETAIL_COLD inline cuda_result start_journal(journal& kept, unsigned long
   const lock guard(kept.guard);
   for (launch_note& note : kept.notes) note.number = 0;
   kept.unmarked = 0;
+  if (const graph_journal* graphs = std::exchange(kept.graphs, nullptr)) {
+    for (const auto* at = graphs->newest; at != nullptr;) delete std::exchange(at, at->older);
+    delete graphs;
+  }
   cuda_result outcome = cuda.current_context(&kept.context);
   if (!outcome.failed()) outcome = cuda.context_device(&kept.device);
   if (!outcome.failed()) {

@@ -33,15 +33,33 @@ struct suspects {
   /// The stream that the caller waited for, in the current context, until a suspect is found on it.
   const launch_note* waited = nullptr;
   int count = 0;
+  int held_up = 0;    ///< of those, the ones that stand for other work on a stream
+  int in_graphs = 0;  ///< and the captured launches, each of which is such work
   std::uint64_t unmarked = 0;
   launch_note running;  ///< the last of them that is a launch, if its number is not 0
   std::string details;
 };
 
+GANTRY_DETAIL_COLD inline void add_graph_suspects(const graph_journal& kept, int device,
+                                                  suspects& found) {
+  std::uint64_t parent = 0;  // A host function gives way to the launch that it made.
+  for (const graph_journal::entry* at = kept.newest; at != nullptr; at = at->older) {
+    if (!kept.is_running(*at)) continue;
+    if (at->note.number == std::exchange(parent, at->note.parent)) continue;
+    ++found.count;
+    ++found.in_graphs;
+    found.running = at->note;
+    append(found.details, {"\n  device ", device, ", in a graph: "});
+    append_launch(found.details, at->note, "\n    ");
+    append_checks(found.details, at->note, "\n    ");
+  }
+}
+
 GANTRY_DETAIL_COLD inline void add_suspects(journal& kept, suspects& found) {
   const lock guard(kept.guard);
   if (is_over(kept)) return;
   found.unmarked += kept.unmarked;
+  if (kept.graphs != nullptr) add_graph_suspects(*kept.graphs, kept.device, found);
   for (unsigned place = 0; place < journal::size; ++place) {
     if (!is_suspect(kept, place)) continue;
     const launch_note& note = kept.notes[place];
@@ -56,6 +74,7 @@ GANTRY_DETAIL_COLD inline void add_suspects(journal& kept, suspects& found) {
       append_launch(found.details, note, "\n    ");
       append_checks(found.details, note, "\n    ");
     } else {
+      ++found.held_up;
       append(found.details, {"work that gantry did not launch, or a wait, on "});
       append_stream(found.details, note.stream);
       append(found.details, {"; it came before "});
@@ -103,7 +122,10 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status report_fault(cudaError_t code,
   for (journal* at = newest_journal.load(); at != nullptr; at = at->older) {
     add_suspects(*at, found);
   }
-  if (found.waited != nullptr && found.running.number != 0) {
+  // No mark shows which stream a graph runs on, so it is taken for the one that is held up.
+  if (found.in_graphs != 0 && found.held_up != 0) --found.count;
+  if (found.waited != nullptr && found.running.number != 0 &&
+      (found.in_graphs == 0 || found.held_up != 0)) {
     ++found.count;
     append(found.details, {"\n  any work that gantry did not launch on "});
     append_stream(found.details, wait.stream);
@@ -129,7 +151,8 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status report_fault(cudaError_t code,
                             : "to learn which launch did it, run again with GANTRY_DEBUG=marks";
   if (found.unmarked != 0) {
     append(found.details, {"\n  or one of ", found.unmarked, " launches that were not marked, as ",
-                           journal::size, " were in flight; GANTRY_DEBUG=sync marks them all"});
+                           journal::size, " were in flight, which GANTRY_DEBUG=sync avoids, or ",
+                           graph_journal::size, " had been captured"});
   }
   append_command(found.details);
   return fail(errc::kernel_fault, {}, {"the GPU faulted: ", cause, "; ", verdict, found.details},

@@ -3,7 +3,7 @@
 
 #include <gantry/impl/body.hpp>
 #include <gantry/impl/debug/audit.hpp>
-#include <gantry/impl/debug/marks.hpp>
+#include <gantry/impl/debug/graph_marks.hpp>
 #include <gantry/impl/debug/stale.hpp>
 #include <gantry/launcher/debugging.hpp>
 
@@ -30,7 +30,7 @@ GANTRY_DETAIL_COLD inline void log_launch(const debugged_work& work, std::uint64
   std::fprintf(stderr, "gantry: %s%s\n", line.c_str(), captured ? "; captured" : "");
 }
 
-/// Under capture nothing runs yet, so only the modes that leave the stream alone apply.
+/// Under capture nothing runs yet, so no mode waits or audits.
 GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status run_debugged(const debugged_work& work,
                                                           const enqueue_step& enqueue) {
   const unsigned modes = debug_modes();
@@ -42,13 +42,14 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status run_debugged(const debugged_work& w
   // A launch that comes after a fault must not join its suspects.
   if (is_sticky(health.code)) return cuda_failure(work.made, health);
   if ((modes & log_mode) != 0) log_launch(work, number, captured);
-  if (captured) return enqueue();
+  const bool marks = (modes & (marks_mode | sync_mode)) != 0;
+  if (captured) return marks ? between_graph_marks(work, number, enqueue) : enqueue();
 
   // The default streams wait for each other, so to mix them up does no harm.
   const bool audits =
       (modes & streams_mode) != 0 && work.config == nullptr && !is_default_stream(work.stream);
   const auto audited = [&] { return audits ? audit(work, enqueue) : enqueue(); };
-  if ((modes & (marks_mode | sync_mode)) == 0) return audited();
+  if (!marks) return audited();
   status outcome = between_marks(work, number, enqueue_step(&audited));
   if (!outcome.ok() || (modes & sync_mode) == 0 || state_of(work.stream).is_captured) {
     return outcome;

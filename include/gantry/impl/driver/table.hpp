@@ -126,6 +126,9 @@ struct driver_table {
   entry<CUstream*, unsigned> create_stream{library, "cuStreamCreate"};
   entry<CUstream> destroy_stream{library, "cuStreamDestroy_v2"};
   entry<CUstream, CUstreamCaptureMode> begin_capture{library, "cuStreamBeginCapture_v2"};
+  entry<CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**,
+        const CUgraphEdgeData**, std::size_t*>
+      capture_info{library, "cuStreamGetCaptureInfo_v3"};
   entry<CUstream, CUgraph*> end_capture{library, "cuStreamEndCapture"};
   entry<CUgraph, CUgraphNode*, std::size_t*> graph_nodes{library, "cuGraphGetNodes"};
   entry<CUgraph> destroy_graph{library, "cuGraphDestroy"};
