@@ -1,5 +1,5 @@
 // Compares the readers with the driver on other people's kernels. GANTRY_KERNEL_FILES names
-// cubins, fatbins or PTX files, separated by colons.
+// cubins, fatbins, PTX files or libraries, separated by colons.
 //
 // A library FILE.so beside a file adds the kernels' true C++ signatures. It exports
 //   extern "C" void list_signatures(void (*add)(const char*, const signature_description*));
@@ -49,21 +49,20 @@ std::vector<std::size_t> sizes_in_driver(CUlibrary library, const std::string& s
   return sizes;
 }
 
-void compare_with_driver(const detail::module_code& module, const detail::device_facts& device,
+void compare_with_driver(detail::module_code& module, const detail::device_facts& device,
                          tally& seen) {
-  CUlibrary library = nullptr;
-  REQUIRE_CUDA(detail::driver()
-                   .load_library(&library, module.image, nullptr, nullptr, 0, nullptr, nullptr, 0)
-                   .code);
+  const detail::lock guard(module.driver_mutex);
   for (const detail::compiled_entry& entry : module.file.entries) {
-    if (!runs_on(entry.target, static_cast<std::uint32_t>(device.architecture()))) continue;
+    if (entry.hidden || !runs_on(entry.target, static_cast<std::uint32_t>(device.architecture()))) {
+      continue;
+    }
+    REQUIRE_CUDA(load_part(module, entry.part).code);
     INFO(entry.symbol);
     std::vector<std::size_t> read;
     for (const auto& parameter : described(entry).parameters) read.push_back(parameter.size);
-    CHECK(read == sizes_in_driver(library, entry.symbol));
+    CHECK(read == sizes_in_driver(module.libraries[entry.part], entry.symbol));
     ++seen.kernels;
   }
-  CHECK(!detail::driver().unload_library(library).failed());
 }
 
 /// All that `bind` and a first launch do, short of running the kernel.
