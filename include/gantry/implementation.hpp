@@ -10,5 +10,6 @@
 #include <launch.hpp>
 
 #if !defined(__CUDA_ARCH__)
+#include <gantry/bounds.hpp>
 #include <gantry/impl/bodies.hpp>
 #endif

@@ -31,7 +31,7 @@ struct entry_paths {
 /// It points into itself, so it stays where it is made.
 struct loaded_entries {
   std::vector<triton::specialisation> all;
-  std::vector<std::string> labels, cubins;
+  std::vector<std::string> labels, cubins, ptx;
 };
 
 status load_entries(const entry_paths& paths, std::source_location where, loaded_entries& loaded);
@@ -47,6 +47,7 @@ GANTRY_DETAIL_COLD inline status load_entries(const entry_paths& paths, std::sou
     const std::string& cubin = loaded.cubins.emplace_back(std::move(entry.cubin));
     loaded.all.push_back({entry.kernel, cubin, triton_seal(entry.kernel, cubin), entry.version});
     loaded.labels.push_back(entry.code.label);
+    loaded.ptx.push_back(std::move(entry.ptx));
   }
   return {};
 }
@@ -63,7 +64,7 @@ result<launcher<Signature>> try_load(const detail::entry_paths& paths,
   detail::loaded_entries loaded;
   status outcome = detail::load_entries(paths, where, loaded);
   if (!outcome.ok()) return outcome;
-  return detail::triton_launcher<Signature>(loaded.all, loaded.labels, where);
+  return detail::triton_launcher<Signature>(loaded.all, loaded.labels, where, loaded.ptx);
 }
 
 /// The launcher of a cache entry, named by its folder, its JSON or its cubin; or of several

@@ -1,5 +1,5 @@
 # A short run of each fuzz target, the same every time. docs/fuzzing.md has the long one.
-set(readers elf archive cubin fatbin ptx triton record symbol)
+set(readers elf archive cubin fatbin ptx rewriter triton record symbol)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
 gantry_find_dependency(nlohmann_json)
@@ -39,9 +39,10 @@ add_fuzzer(thorough -O1)
 add_custom_target(fuzz.readers ALL DEPENDS quick)
 add_custom_target(fuzz.thorough DEPENDS thorough)
 
-set(seed_folders "${PROJECT_BINARY_DIR}/tests/unit/binary/built" "${PROJECT_SOURCE_DIR}/tests/fixtures")
-add_dependencies(fuzz.readers binary_test_inputs)
-add_dependencies(fuzz.thorough binary_test_inputs)
+set(seed_folders "${PROJECT_BINARY_DIR}/tests/unit/binary/built" "${PROJECT_SOURCE_DIR}/tests/fixtures"
+  "${PROJECT_BINARY_DIR}/tests/unit/bounds/built")
+add_dependencies(fuzz.readers binary_test_inputs bounds_test_inputs)
+add_dependencies(fuzz.thorough binary_test_inputs bounds_test_inputs)
 add_custom_command(TARGET fuzz.thorough POST_BUILD COMMAND ./thorough --seed=corpus ${seed_folders}
   VERBATIM)
 

@@ -1,6 +1,8 @@
 // One libFuzzer program for all the readers, so that they are compiled once. See docs/fuzzing.md.
 #include <sys/resource.h>
 
+#include <gantry/bounds/rewrite.hpp>
+
 #include "seeds.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
@@ -28,6 +30,24 @@ void check_ptx(std::string_view bytes) {
   shared_use(bytes).least_bytes();
 }
 
+/// Rewrites each kernel, from the part of the text that is extracted for it.
+void check_rewriting(std::string_view bytes) {
+  int left = 4;
+  for (const auto& [name, item] : ptx_outline(bytes).items) {
+    std::string alone;
+    if (item.what != ptx_item::kernel || left-- <= 0) continue;
+    ptx_program program;
+    if (!extract_kernel(bytes, name, alone).empty() || !parse_kernel(alone, name, program).empty())
+      continue;
+    const value_flow flow(program);
+    test_plan plan;
+    const rewrite_facts facts = {
+        std::vector(flow.roots.size(), true),
+        std::vector<std::uint64_t>(program.names.size(), bytes.size() % 2)};
+    kernel_rewriter(program, flow, facts, plan).write();
+  }
+}
+
 struct reader {
   std::string_view name;
   bool (*takes)(std::string_view);  ///< keeps a corpus from drifting to another format
@@ -42,6 +62,7 @@ constexpr reader readers[] = {
     {"cubin", is_cubin, check_file},
     {"fatbin", is_fatbin, check_file},
     {"ptx", is_anything, check_ptx},
+    {"rewriter", is_anything, check_rewriting},
     {"triton", is_anything, check_triton_entry},
     {"record", is_anything, check_record},
     {"symbol", is_anything, check_symbol}};

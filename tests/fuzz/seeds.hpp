@@ -1,6 +1,8 @@
 // Makes each reader's first inputs from compiled files and Triton cache entries.
 #pragma once
 
+#include <gantry/bounds/parse.hpp>
+
 #include "triton_entry.hpp"
 
 namespace gantry_fuzz {
@@ -24,6 +26,7 @@ class seed_writer {
     add(readers[static_cast<int>(file.format)], bytes);
     for (const compiled_entry& entry : file.entries) add("symbol", entry.symbol);
     if (file.format == file_format::host) add_records(bytes);
+    add_kernels(file.format == file_format::ptx ? bytes : embedded_ptx(bytes), file);
     if (fs::exists(packed_entry::path_of(packed_entry::json, entry_stem(path))) &&
         file.format == file_format::cubin) {
       packed_entry packed;
@@ -35,6 +38,13 @@ class seed_writer {
   }
 
  private:
+  void add_kernels(std::string_view ptx, const compiled_file& file) const {
+    for (const compiled_entry& entry : file.entries) {
+      std::string alone;
+      if (extract_kernel(ptx, entry.symbol, alone).empty()) add("rewriter", alone);
+    }
+  }
+
   void add_records(std::string_view library) const {
     for (std::size_t at = 0; (at = library.find(record_format::magic(), at)) < library.size();
          ++at) {

@@ -16,7 +16,7 @@ function(refused header pattern)
 endfunction()
 
 file(WRITE "${WORK}/old/cuda_runtime_api.h" "#define CUDART_VERSION 12020\n")
-foreach(header IN ITEMS launch.hpp gantry/aitemplate.hpp gantry/dlpack.hpp gantry/replay.hpp
+foreach(header IN ITEMS launch.hpp gantry/aitemplate.hpp gantry/bounds.hpp gantry/dlpack.hpp gantry/replay.hpp
     gantry/tensor_map.hpp gantry/triton.hpp gantry/embedded/kernel.hpp gantry/implementation.hpp)
   refused(${header} "does not support HIP" -D__HIP_PLATFORM_AMD__)
   refused(${header} "needs the CUDA toolkit 12.4 or newer" "-I${WORK}/old")

@@ -43,8 +43,9 @@ enum class GANTRY_DETAIL_VISIBLE errc {
   unreadable_code = 26,     ///< only the driver can read the code
   insufficient_evidence = 27,  ///< less could be compared than the caller demands
 
-  wrong_stream = 28,  ///< a host function worked on a default stream instead of its own
-  foreign_work = 30,  ///< a replay's body used CUDA in a way that cannot keep its order
+  wrong_stream = 28,   ///< a host function worked on a default stream instead of its own
+  out_of_bounds = 29,  ///< the mode "bounds" saw a kernel make a bad access, and skipped it
+  foreign_work = 30,   ///< a replay's body used CUDA in a way that cannot keep its order
 
   wrong_dtype = 40,  ///< a tensor holds other elements than the parameter
   read_only = 41,    ///< a DLPack tensor that may not be written, for an output

@@ -8,7 +8,8 @@
 GANTRY_DETAIL_BEGIN
 
 /// Replaces the modes, which `GANTRY_DEBUG` gives at first, with a list of "marks", "sync",
-/// "pointers", "streams" and "log". An empty list turns all off; a misspelt one changes nothing.
+/// "pointers", "streams", "log" and "bounds". An empty list turns all off; a refused one changes
+/// nothing.
 status try_set_debug(std::string_view modes,
                      std::source_location where = std::source_location::current());
 
@@ -18,7 +19,7 @@ GANTRY_DETAIL_THROWS inline void set_debug(
 }
 
 /// Waits for a stream. If the GPU has faulted, this fails with `errc::kernel_fault` and the report
-/// that `explain` gives.
+/// that `explain` gives. It also reports what the mode "bounds" has found in graphs.
 status try_synchronize(stream on, std::source_location where = std::source_location::current());
 
 GANTRY_DETAIL_THROWS inline void synchronize(

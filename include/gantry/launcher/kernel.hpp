@@ -49,6 +49,7 @@ struct kernel : callee {
   /// Only gantry has the handle, so an opt-in to shared memory stays as gantry left it.
   bool is_private = false;
   mutable keyed_list<placement> placements = {};  ///< by the id of the context
+  mutable atomic<resource*> checked = {};         ///< what the `bounds` mode keeps; it is owned
 };
 
 struct kernel_call : call {

@@ -20,7 +20,7 @@ inline constexpr unsigned usual_contracts =
     bit_of(contract_kind::index32) | bit_of(contract_kind::multiple_of) |
     bit_of(contract_kind::in_range) | bit_of(contract_kind::passed_as) |
     bit_of(contract_kind::folded_integer) | bit_of(contract_kind::folded_null) |
-    bit_of(contract_kind::field);
+    bit_of(contract_kind::field) | bit_of(contract_kind::slack);
 
 constexpr bool is_known(const parameter_description& parameter) {
   return (parameter.contracts & ~usual_contracts) == 0;

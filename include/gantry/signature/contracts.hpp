@@ -105,6 +105,10 @@ struct GANTRY_DETAIL_VISIBLE index32 : detail::number_tag<detail::contract_kind:
 /// The buffer shares no byte with another buffer of the call, and no two of its elements overlap.
 struct GANTRY_DETAIL_VISIBLE no_alias : detail::number_tag<detail::contract_kind::no_alias> {};
 
+/// The kernel may read this many bytes past the buffer's end. Only the mode "bounds" uses this.
+template <std::uint32_t Bytes>
+struct GANTRY_DETAIL_VISIBLE slack : detail::number_tag<detail::contract_kind::slack, Bytes> {};
+
 /// The integer is a multiple of `Divisor`.
 template <std::integral auto Divisor>
 struct GANTRY_DETAIL_VISIBLE multiple_of

@@ -91,6 +91,9 @@ constexpr void declare(declaration& to, const contract& tag) {
     case contract_kind::index32:
       parameter.index32 = true;
       break;
+    case contract_kind::slack:
+      parameter.slack = static_cast<std::uint32_t>(tag.first);
+      break;
     case contract_kind::aligned:
       to.expect(tag.first > 0 && tag.first <= UINT32_MAX &&
                     is_power_of_two(static_cast<std::uint64_t>(tag.first)),

@@ -111,6 +111,7 @@ enum class contract_kind {
   folded_integer,
   folded_null,
   no_alias,
+  slack,
   field,
   expects,
   grid_is,
@@ -140,6 +141,7 @@ struct parameter_description {
   bool has_volume = false;      ///< the buffer is dense, and `volume` is the product of its shape
   unsigned contracts = 0;       ///< the `bit_of` each kind that was declared
   std::uint32_t alignment = 1;  ///< a power of two
+  std::uint32_t slack = 0;      ///< the bytes past its end that the kernel may read
   int rank = -1;                ///< of the shape and the strides; -1 if neither is declared
   extent volume = {};           ///< 0 where the shape does not say
   const extent* shape = nullptr;

@@ -14,6 +14,7 @@ namespace detail {
 struct triton_entry {
   triton::description kernel;
   std::string cubin;
+  std::string ptx;      ///< empty if the entry has none
   compiled_file code;   ///< what the cubin says, labelled with its path; without its bytes
   std::string version;  ///< Triton's; empty before 3.3
 };
@@ -47,7 +48,7 @@ class entry_reader {
     abi_.lay_out(metadata_.kernel);
     outcome = blame(cubin_, contradiction(metadata_.kernel, abi_, entry.code));
     if (outcome.ok()) outcome = blame(cubin_, shared_shortfall(embedded_ptx(entry.cubin)));
-    if (outcome.ok()) outcome = check_ptx();
+    if (outcome.ok()) outcome = check_ptx(entry);
     if (outcome.ok()) outcome = check_folder();
     entry.kernel = metadata_.kernel;
     entry.version = metadata_.version;
@@ -120,7 +121,7 @@ class entry_reader {
   }
 
   /// The PTX is not needed, but it tells floats from integers, which the cubin does not.
-  status check_ptx() const {
+  status check_ptx(triton_entry& entry) const {
     entry_file ptx(stem_ + ".ptx", where_);
     if (!ptx.exists()) return {};
     compiled_file code;
@@ -128,6 +129,7 @@ class entry_reader {
     if (outcome.ok()) {
       outcome = read_compiled(ptx.bytes(), ptx.path, reading::device_code, code, where_);
     }
+    entry.ptx = code.code;
     if (outcome.ok()) outcome = blame(ptx, contradiction(metadata_.kernel, abi_, code));
     return outcome.ok() ? blame(ptx, shared_shortfall(ptx.bytes())) : outcome;
   }

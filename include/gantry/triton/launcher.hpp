@@ -66,11 +66,13 @@ GANTRY_DETAIL_COLD inline status check_same_meaning(const triton_variant& earlie
   return {};
 }
 
-/// Without `labels`, messages number the specialisations.
+/// Without `labels`, messages number the specialisations. `ptx` is for the mode "bounds": unlike
+/// the text inside a cubin, it has source lines.
 GANTRY_DETAIL_COLD inline status bind_triton(const std::vector<triton::specialisation>& all,
                                              const std::vector<std::string>& labels,
                                              const signature_description& signature,
-                                             std::source_location where, shared<triton_set>& set) {
+                                             std::source_location where, shared<triton_set>& set,
+                                             const std::vector<std::string>& ptx = {}) {
   if (all.empty()) {
     return fail(errc::invalid_value, {.where = where}, {"a Triton kernel needs a specialisation"});
   }
@@ -80,6 +82,7 @@ GANTRY_DETAIL_COLD inline status bind_triton(const std::vector<triton::specialis
     const std::string label = labels.empty() ? text({"specialisation ", i + 1}) : labels[i];
     status outcome = bind_variant(all[i], label, signature, where, *variant);
     if (!outcome.ok()) return outcome;
+    if (!ptx.empty()) variant->module->ptx = ptx[i];
     for (const auto& earlier : set->variants) {
       status meaning = check_same_meaning(*earlier, *variant, label, where);
       if (!meaning.ok()) return meaning;
@@ -92,10 +95,11 @@ GANTRY_DETAIL_COLD inline status bind_triton(const std::vector<triton::specialis
 template <class Signature>
 result<triton::launcher<Signature>> triton_launcher(const std::vector<triton::specialisation>& all,
                                                     const std::vector<std::string>& labels,
-                                                    std::source_location where) {
+                                                    std::source_location where,
+                                                    const std::vector<std::string>& ptx = {}) {
   if constexpr (is_kernel_signature<Signature>()) {
     shared<triton_set> set;
-    status outcome = bind_triton(all, labels, description_of<Signature>, where, set);
+    status outcome = bind_triton(all, labels, description_of<Signature>, where, set, ptx);
     if (!outcome.ok()) return outcome;
     return triton::launcher<Signature>(set);
   } else {

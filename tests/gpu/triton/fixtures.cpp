@@ -152,7 +152,9 @@ void run_fp8(const fs::path& entry, cudaStream_t on) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(with_stream, "every sm_90 entry gives the right result, and sm_80 is refused") {
+TEST_CASE_FIXTURE(
+    with_stream,
+    "every sm_90 entry gives the right result, also with bounds, and sm_80 is refused") {
   if (!is_sm90()) return skip("needs sm_90");
   const std::map<std::string, void (*)(const fs::path&, cudaStream_t)> by_prefix = {
       {"negate", run_negate},
@@ -177,7 +179,10 @@ TEST_CASE_FIXTURE(with_stream, "every sm_90 entry gives the right result, and sm
       return entry.filename().string().starts_with(row.first);
     });
     REQUIRE(runner != by_prefix.end());
-    CHECK_NOTHROW(runner->second(entry, on));
+    for (const char* modes : {"", "bounds"}) {
+      gantry::set_debug(modes);
+      CHECK_NOTHROW(runner->second(entry, on));
+    }
   }
   MESSAGE(entries.size(), " entries");
 }

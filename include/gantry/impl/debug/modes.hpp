@@ -13,20 +13,21 @@ enum debug_mode : unsigned {
   pointers_mode = 4,
   streams_mode = 8,
   log_mode = 16,
-  modes_unread = 32,  ///< `GANTRY_DEBUG` has yet to be read
+  bounds_mode = 32,
+  modes_unread = 64,  ///< `GANTRY_DEBUG` has yet to be read
 };
 
 inline constinit atomic<unsigned> debug_state = modes_unread;
 
 /// Returns the first word of the list that is no mode, if there is one.
 GANTRY_DETAIL_COLD inline std::string_view parse_modes(std::string_view list, unsigned& modes) {
-  const std::string_view names[] = {"marks", "sync", "pointers", "streams", "log"};
+  const std::string_view names[] = {"marks", "sync", "pointers", "streams", "log", "bounds"};
   std::string_view unknown;
   while (!list.empty()) {
     const std::string_view word = list.substr(0, list.find_first_of(", \t\r\n"));
     list.remove_prefix(word.empty() ? 1 : word.size());
     unsigned found = 0;
-    for (unsigned i = 0; i < 5; ++i) found |= word == names[i] ? 1U << i : 0;
+    for (unsigned i = 0; i < 6; ++i) found |= word == names[i] ? 1U << i : 0;
     if (found == 0 && unknown.empty()) unknown = word;
     modes |= found;
   }
@@ -36,8 +37,8 @@ GANTRY_DETAIL_COLD inline std::string_view parse_modes(std::string_view list, un
 GANTRY_DETAIL_COLD inline status refuse_mode(const subject& about, std::string_view word) {
   return fail(errc::invalid_value, about,
               {"'", word,
-               "' is no debugging mode; the modes are marks, sync, pointers, streams "
-               "and log"});
+               "' is no debugging mode; the modes are marks, sync, pointers, streams, "
+               "log and bounds"});
 }
 
 /// A misspelt mode must not stop the program, so it is printed and the others take effect.

@@ -3,6 +3,7 @@
 
 #include <gantry/impl/body.hpp>
 #include <gantry/impl/debug/audit.hpp>
+#include <gantry/impl/debug/bounds_hook.hpp>
 #include <gantry/impl/debug/graph_marks.hpp>
 #include <gantry/impl/debug/stale.hpp>
 #include <gantry/launcher/debugging.hpp>
@@ -30,6 +31,16 @@ GANTRY_DETAIL_COLD inline void log_launch(const debugged_work& work, std::uint64
   std::fprintf(stderr, "gantry: %s%s\n", line.c_str(), captured ? "; captured" : "");
 }
 
+inline bool lacks_bounds(unsigned modes) {
+  return (modes & bounds_mode) != 0 && installed_bounds.load() == nullptr;
+}
+
+GANTRY_DETAIL_COLD inline status refuse_bounds(const subject& about) {
+  return fail(errc::unsupported, about,
+              {"the mode 'bounds' needs #include <gantry/bounds.hpp> in one source file of the "
+               "program or shared library that launches"});
+}
+
 /// Under capture nothing runs yet, so no mode waits or audits.
 GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status run_debugged(const debugged_work& work,
                                                           const enqueue_step& enqueue) {
@@ -38,6 +49,10 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status run_debugged(const debugged_work& w
     if (status outcome = check_not_stale(work.made); !outcome.ok()) return outcome;
   }
   const std::uint64_t number = launches_debugged.add(1);
+  static constinit atomic<bool> has_said;
+  if (lacks_bounds(modes) && has_said.replace(false, true)) {
+    std::fprintf(stderr, "%s\n", refuse_bounds({"GANTRY_DEBUG"}).message().c_str());
+  }
   const auto [captured, health] = state_of(work.stream);
   // A launch that comes after a fault must not join its suspects.
   if (is_sticky(health.code)) return cuda_failure(work.made, health);
@@ -63,6 +78,7 @@ GANTRY_DETAIL_BODY status try_set_debug(std::string_view modes, std::source_loca
   unsigned chosen = 0;
   const std::string_view unknown = detail::parse_modes(modes, chosen);
   if (!unknown.empty()) return detail::refuse_mode({"set_debug", where}, unknown);
+  if (detail::lacks_bounds(chosen)) return detail::refuse_bounds({"set_debug", where});
   detail::debug_state.store(chosen);
   return {};
 }

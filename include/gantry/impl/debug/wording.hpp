@@ -139,7 +139,8 @@ GANTRY_DETAIL_COLD inline void append_checks(std::string& out, const launch_note
   if (lists[pooled].empty()) return;
   append(out,
          {between, "memcheck sees only whole allocations, and so no overrun within ", lists[pooled],
-          "; first turn off the pool, as with ", "PYTORCH_NO_CUDA_MEMORY_CACHING=1 for PyTorch"});
+          "; first turn off the pool, as with PYTORCH_NO_CUDA_MEMORY_CACHING=1 for PyTorch, or use "
+          "GANTRY_DEBUG=bounds"});
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gantry/impl/body.hpp>
+#include <gantry/impl/debug/bounds_hook.hpp>
 #include <gantry/impl/dispatch/host.hpp>
 #include <gantry/impl/dispatch/kernel.hpp>
 #include <gantry/impl/dispatch/sinks.hpp>
@@ -40,8 +41,13 @@ __attribute__((noinline)) inline status enqueue_wrapped(const call& made, destin
                                                         const config_data* config, bool is_held,
                                                         const enqueue_step& launch) {
   const added_steps* steps = made.target.steps;
-  const auto whole = [&] { return steps != nullptr ? steps->enqueue(made, at, launch) : launch(); };
-  if (!debugging() || is_held || at.device == nullptr) return whole();
+  const unsigned modes = is_held || at.device == nullptr ? 0 : debug_modes();
+  const bounds_checker* bounds = (modes & bounds_mode) != 0 ? installed_bounds.load() : nullptr;
+  // It comes after the added steps, which may supply some of the kernel's parameters.
+  const auto bounded = [&] { return bounds->launch(made, at, launch); };
+  const enqueue_step last = bounds != nullptr ? enqueue_step(&bounded) : launch;
+  const auto whole = [&] { return steps != nullptr ? steps->enqueue(made, at, last) : last(); };
+  if (modes == 0) return whole();
   if (const cuda_result asked = at.context.identify(); asked.failed()) {
     return cuda_failure(made, asked);
   }

@@ -20,9 +20,14 @@ GANTRY_DETAIL_BODY status try_synchronize(stream on, std::source_location where)
   const detail::cuda_result entered = at.context.enter(handle);
   if (detail::is_sticky(entered.code)) return detail::report_fault(entered.code, &handle);
   if (entered.failed()) return detail::cuda_failure(about, entered);
-  if (!detail::state_of(handle).is_captured) return detail::wait_for(handle, about);
-  return detail::fail(errc::unsupported, about,
-                      {"cannot wait for a stream while it is captured; end the capture first"});
+  if (detail::state_of(handle).is_captured) {
+    return detail::fail(errc::unsupported, about,
+                        {"cannot wait for a stream while it is captured; end the capture first"});
+  }
+  outcome = detail::wait_for(handle, about);
+  const detail::bounds_checker* bounds = detail::installed_bounds.load();
+  if (!outcome.ok() || bounds == nullptr || at.context.identify().failed()) return outcome;
+  return bounds->collect(at, about);
 }
 
 GANTRY_DETAIL_END

@@ -27,6 +27,7 @@ struct module_code final : resource {
   char* image = nullptr;  ///< owned, and followed by the NUL that ends PTX
   code_origin origin;
   std::string compiler;  ///< one that ran before CUDA's, and that the image does not name
+  std::string ptx;       ///< that a cubin was compiled from, if it came with that
 
   mutex driver_mutex;                ///< guards all that follows
   std::vector<CUlibrary> libraries;  ///< one for each of the file's parts; null until it is loaded
@@ -43,7 +44,10 @@ inline module_code& code_of(const shared<resource>& module) {
 /// One kernel of a module, which it keeps loaded. A launcher with more state derives from it.
 struct bound_kernel : resource, kernel {
   bound_kernel() : kernel{} {}
-  ~bound_kernel() override { placements.clear(); }
+  ~bound_kernel() override {
+    placements.clear();
+    delete checked.load();
+  }
 
   shared<module_code> module;
   const signature_description* signature = nullptr;

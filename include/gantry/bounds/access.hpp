@@ -1,0 +1,104 @@
+// Which memory an instruction touches, and how.
+#pragma once
+
+#include <gantry/bounds/program.hpp>
+#include <gantry/impl/binary/match/spelling.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+struct ptx_access {
+  enum state_space : std::uint8_t { generic, global, shared };
+
+  ptx_address address;
+  state_space space = generic;
+  bool writes = false;
+  std::uint32_t width = 0;  ///< in bytes, which is its alignment too
+  /// Of the source of a `cp.async`, if not empty: how many bytes it reads, or a predicate that is
+  /// true if it reads none.
+  ptx_words length = {};
+  std::uint32_t lanes = 0;  ///< of `ldmatrix` and `stmatrix`: how many of a warp give addresses
+};
+
+inline std::uint32_t element_bits(const ptx_statement& statement) {
+  for (const ptx_word& word : statement.modifiers()) {
+    if (type_bits(word.text) != 0) return type_bits(word.text);
+  }
+  return 0;
+}
+
+inline bool is_remote(const ptx_statement& statement) {
+  const ptx_words words = statement.modifiers();
+  for (std::size_t i = 0; i + 3 < words.size(); ++i) {
+    if (words[i].text == ".shared" && words[i + 3].text == "cluster") return true;
+  }
+  return false;
+}
+
+/// The kind of memory access that gantry cannot test, in a message's words; otherwise empty.
+inline std::string_view untested_kind(const ptx_statement& statement) {
+  const std::string_view opcode = statement.opcode();
+  if (opcode.empty()) return {};
+  if (statement.has(".bulk")) return "TMA and other bulk copies";
+  if (opcode == "mbarrier") return "barriers in shared memory";
+  if (is_one_of(opcode, " tex tld4 suld sust sured ")) return "textures and surfaces";
+  if (is_one_of(opcode, " wgmma tcgen05 ") ||
+      (opcode == "wmma" && (statement.has(".load") || statement.has(".store"))) ||
+      (is_one_of(opcode, " ldmatrix stmatrix ") && !statement.has(".shared"))) {
+    return "the operands of tensor cores";
+  }
+  if (opcode == "multimem") return "multicast memory";
+  const bool is_elsewhere = is_remote(statement) || statement.has(".async");
+  return is_elsewhere && is_one_of(opcode, " ld st atom red ") ? "distributed shared memory" : "";
+}
+
+inline std::vector<ptx_access> copy_accesses(const ptx_statement& statement) {
+  std::vector<ptx_words> operands = statement.operands();
+  if (statement.has("cache_hint") && !operands.empty()) operands.pop_back();
+  std::uint64_t size = 0;
+  if (operands.size() < 3 || !read_integer(operands[2], size)) return {};
+  const auto width = static_cast<std::uint32_t>(size);
+  return {{address_in(operands[1]), ptx_access::global, false, width,
+           operands.size() > 3 ? operands[3] : ptx_words()},
+          {address_in(operands[0]), ptx_access::shared, true, width}};
+}
+
+inline ptx_access plain_access(const ptx_statement& statement) {
+  const std::string_view opcode = statement.opcode();
+  ptx_access access;
+  for (const ptx_words operand : statement.operands()) {
+    if (access.address.base == nullptr) access.address = address_in(operand);
+  }
+  if (statement.has(".global") || statement.has(".const")) access.space = ptx_access::global;
+  if (statement.has(".shared")) access.space = ptx_access::shared;
+  access.writes = !opcode.starts_with("ld");
+  if (opcode.ends_with("matrix")) {
+    const std::uint32_t matrices = statement.has(".x4") ? 4 : statement.has(".x2") ? 2 : 1;
+    access.width = 16;
+    access.lanes = matrices * (statement.has(".m16n16") ? 16 : 8);
+    return access;
+  }
+  access.width = element_bits(statement) / 8;
+  for (const ptx_word& word : statement.modifiers()) {
+    if (vector_length(word.text) != 0) access.width *= vector_length(word.text);
+  }
+  return access;
+}
+
+/// The accesses to test: none, one, or the two of a `cp.async`.
+inline std::vector<ptx_access> accesses_of(const ptx_statement& statement) {
+  std::vector<ptx_access> found;
+  if (!untested_kind(statement).empty()) return found;
+  if (statement.opcode() == "cp") {
+    if (statement.has(".global")) found = copy_accesses(statement);
+  } else if (is_one_of(statement.opcode(), " ld ldu st atom red ldmatrix stmatrix ")) {
+    if (!statement.has(".param") && !statement.has(".local")) found = {plain_access(statement)};
+  }
+  for (const ptx_access& one : found) {
+    if (one.address.base == nullptr || one.width > 64 || !is_power_of_two(one.width)) return {};
+  }
+  return found;
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
