@@ -1,4 +1,5 @@
-# Wrong calls that must not compile. Every .cpp file is tried with both compilers.
+# Wrong calls that must not compile. Every .cpp file is tried with both compilers: header-only with
+# the C++ compiler, and with nvcc in compiled mode, which it reads in half the time.
 set(precompiled "")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Not CMake's kind of precompiled header, which counts as a system header and so changes what is
@@ -28,7 +29,7 @@ foreach(source IN LISTS sources)
   endif()
   if(NOT GANTRY_QUICK_TESTS)
     gantry_add_compile_fail_test(compile_fail.${name}.nvcc
-      SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::gantry TOGETHER LABELS nvcc)
+      SOURCE "${source}" LANGUAGE CUDA LIBRARIES gantry::compiled TOGETHER LABELS nvcc)
   endif()
 endforeach()
 
