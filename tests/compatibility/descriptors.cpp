@@ -12,7 +12,7 @@ struct params {
 void scale(params, const float*) {}
 
 template <gantry::parameter_name Name>
-using row = gantry::in<Name, float, gantry::shape<"n/2">>;
+using row = gantry::in<Name, float, gantry::shape<"n/2">, gantry::slack<12>>;
 
 using described = gantry::signature<
     gantry::scalar<
@@ -32,6 +32,7 @@ TEST_CASE("a descriptor gives the config of a kernel that takes a struct") {
                                    gantry::with_buffers(params{y.data(), 100}, y), x);
   CHECK(dry.launches().at(0).config().grid().x == 4);
   CHECK(dry.launches().at(0).config().shared_bytes() == 128);
+  CHECK(static_cast<int>(gantry::errc::out_of_bounds) == 29);
 }
 
 }  // namespace

@@ -64,28 +64,30 @@ inline defect find_ptx(const kernel& code, const source_request& request, std::s
   return find_in_parts(module.file, request, ptx);
 }
 
-/// A variable that the driver does not know is the compiler's own, such as a string, and the copy
-/// keeps it.
-inline cuda_result find_variables(CUfunction original, kernel_source& source) {
+/// The compiler's own variables, such as strings and tables, never change, so the copy keeps them.
+constexpr bool is_compilers_own(std::string_view name) {
+  return name.starts_with('$') || name.starts_with("__cudart_") || name.starts_with("__const_") ||
+         name.starts_with("__unnamed_");
+}
+
+inline defect find_variables(CUfunction original, kernel_source& source) {
   const std::vector<ptx_name>& names = source.program.names;
   source.addresses.resize(names.size());
   source.sizes.resize(names.size());
-  CUmodule home = nullptr;
-  cuda_result outcome = symbol_driver().function_module(&home, original);
-  for (std::size_t i = 0; i < names.size() && !outcome.failed(); ++i) {
-    const std::string name(names[i].what == ptx_name::global ? names[i].identifier : "$");
-    if (name.starts_with('$') || name.starts_with("__cudart_")) continue;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (names[i].what != ptx_name::global || is_compilers_own(names[i].identifier)) continue;
+    const std::string name(names[i].identifier);
+    CUmodule home = nullptr;
     CUdeviceptr address = 0;
     std::size_t size = 0;
-    outcome = symbol_driver().variable(&address, &size, home, name.c_str());
-    if (outcome.code == cudaErrorSymbolNotFound) {
-      outcome = {};
-    } else {
-      source.addresses[i] = address;
-      source.sizes[i] = size;
-    }
+    cuda_result outcome = symbol_driver().function_module(&home, original);
+    if (!outcome.failed()) outcome = symbol_driver().variable(&address, &size, home, name.c_str());
+    if (outcome.failed())
+      return text({"for its variable '", name, "', ", driver_obstacle(outcome)});
+    source.addresses[i] = address;
+    source.sizes[i] = size;
   }
-  return outcome;
+  return {};
 }
 
 inline defect read_source(const kernel& code, const placement& placed,
@@ -102,7 +104,7 @@ inline defect read_source(const kernel& code, const placement& placed,
   if (!found.empty()) return found;
   auto* source = new kernel_source(std::move(ptx), symbol);
   read = shared<const kernel_source>(source);
-  return driver_obstacle(find_variables(placed.function, *source));
+  return find_variables(placed.function, *source);
 }
 
 /// Requires the copy's `source` and `facts`.

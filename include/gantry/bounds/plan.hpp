@@ -36,12 +36,18 @@ class test_plan {
            const std::vector<bool>& is_bounded) {
     test_site site = {{}, access.width, access.writes, access.space == ptx_access::shared, line};
     const traced_value& address = trace.of(*access.address.base);
-    for (const std::uint32_t root : address.all_roots()) {
-      if (!address.is_traced()) break;
+    const auto roots = address.all_roots().first(address.is_traced() ? address.root_count : 0);
+    for (const std::uint32_t root : roots) {
       if (!is_bounded[root]) return false;
-      const bool is_shared = trace.name_of_root(root).what == ptx_name::shared;
+    }
+    // Shared roots go last, since a report needs the first one's address.
+    for (const bool is_shared : {false, true}) {
       if (access.space != ptx_access::generic && is_shared != site.is_shared) continue;
-      site.ranges.push_back(range_of({root, access.length.empty() ? site.width : 1, site.writes}));
+      for (const std::uint32_t root : roots) {
+        if (is_shared != (trace.name_of_root(root).what == ptx_name::shared)) continue;
+        site.ranges.push_back(
+            range_of({root, access.length.empty() ? site.width : 1, site.writes}));
+      }
     }
     tally& counted = site.is_shared ? shared : global;
     ++counted.all;

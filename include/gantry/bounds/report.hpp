@@ -65,8 +65,8 @@ inline std::string untraced_text(const test_site& site, std::uint64_t address) {
        "; that pointer comes from no argument"});
 }
 
-/// Of several roots, the nearest is blamed. Only the first's is known if one is in shared memory,
-/// which has no address on the host.
+/// Of several roots, the nearest is blamed. One in shared memory has no address on the host, and so
+/// is blamed only if it is the first.
 inline const root_limits& nearest_root(const test_site& site, const test_plan& plan,
                                        const bounded_launch& launch, std::uint64_t distance,
                                        std::int64_t& offset) {
@@ -78,7 +78,8 @@ inline const root_limits& nearest_root(const test_site& site, const test_plan& p
   };
   for (const std::uint32_t range : site.ranges) {
     const root_limits& other = launch.limits[plan.ranges[range].root];
-    if (nearest->address != 0 && other.address != 0 && gap(other) < gap(*nearest)) nearest = &other;
+    const bool has_address = other.address != 0 || other.from == root_limits::null;
+    if (has_address && gap(other) < gap(*nearest)) nearest = &other;
   }
   offset = static_cast<std::int64_t>(address - nearest->address);
   if (site.is_shared) offset = static_cast<std::int32_t>(offset);
@@ -100,6 +101,10 @@ inline status report_violation(const violation_record& record, const test_plan& 
       site.ranges.empty() ? nullptr : &nearest_root(site, plan, launch, record.distance(), offset);
   std::string words = blamed != nullptr ? access_text(site, *blamed, offset)
                                         : untraced_text(site, record.distance());
+  if (site.ranges.size() > 1) {
+    append(words,
+           {"; that is one of ", site.ranges.size(), " places that the pointer may come from"});
+  }
   append(words, {" (block ", index_text(record.block(), launch.grid), ", thread ",
                  index_text(record.thread(), launch.block)});
   if (site.line.number != 0)

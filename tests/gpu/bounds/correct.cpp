@@ -15,6 +15,15 @@ TEST_CASE_FIXTURE(with_bounds, "the checked kernel uses the original's variables
   }
 }
 
+TEST_CASE_FIXTURE(with_bounds, "launches with and without the mode share a managed variable") {
+  device_buffer<int> seen(1);
+  for (const char* modes : {"", "bounds", ""}) {
+    gantry::set_debug(modes);
+    launch<use_managed>(on, {1, 1}, seen);
+  }
+  CHECK(to_host(seen)[0] == 43);
+}
+
 TEST_CASE_FIXTURE(with_bounds, "a pointer that only passes near an argument is not held to it") {
   auto other = to_device(std::vector<float>(128, 5));
   const auto table = to_device(std::vector<float*>{other.data()});

@@ -114,6 +114,10 @@ __constant__ float weights[4] = {1, 2, 3, 4};
 __device__ float scale = 1;
 static __device__ int calls;
 
+__managed__ int total = 40;
+
+__global__ void use_managed(int* y) { *y = ++total; }
+
 __global__ void read_constant(float* y, int at) { *y = weights[at]; }
 
 __global__ void use_variables(float* y) {

@@ -38,6 +38,7 @@ __global__ void insist(const int* x, int at);
 __global__ void read_constant(float* y, int at);
 
 __global__ void use_variables(float* y);
+__global__ void use_managed(int* y);
 __global__ void choose_pointer(float* y, const float* x, const float* const* table, bool is_direct);
 __global__ void rebase(float* const* table, const float* begin, const float* at);
 __global__ void reverse(float* y, const float* end);

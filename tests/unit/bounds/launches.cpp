@@ -68,8 +68,8 @@ struct with_fake_bounds {
   }
 
   template <class Y = out<"y", float>>
-  static auto kernel_with(std::string_view body) {
-    const std::string ptx = kernel_around(body);
+  static auto kernel_with(std::string_view body, std::string_view before = "") {
+    const std::string ptx = kernel_around(body, before);
     using described = gantry::signature<in<"x", float, gantry::nullable>, Y,
                                         scalar<"n", std::int64_t>, scalar<"s", opaque>>;
     return gantry::bind<described>(gantry::kernel_module::load(ptx.data(), ptx.size()), "k");
@@ -129,6 +129,22 @@ TEST_CASE_FIXTURE(with_fake_bounds,
         {"byte 4096 of the pointer at byte 8 of argument 4 's', whose allocation holds 4096"});
   }
   CHECK(gpu.count("cuLibraryLoadData") == 3);
+}
+
+TEST_CASE_FIXTURE(with_fake_bounds, "of several roots, the nearest is blamed") {
+  const auto kernel = kernel_with(
+      ".shared .b8 tile[4]; cvta.shared.u64 %a, tile; @%p mov.b64 %a, %y; @%p mov.b64 %a, %x; "
+      "st.u32 [%a], 0;");
+  check_says(write_at(kernel, device_span<float>(block, 8), block + 9),
+             {"element 9 of argument 2 'y', which holds 8; that is one of 3 places"});
+}
+
+TEST_CASE_FIXTURE(with_fake_bounds, "a kernel whose variable cannot be found runs as it is") {
+  symbols.variable.function = [](auto...) { return CUDA_ERROR_NOT_FOUND; };
+  const auto kernel = kernel_with("st.global.u32 [count], 0;", ".global .u32 count;");
+  check_says(standard_error_of([&] { write_at(kernel, view, nullptr); }),
+             {"cannot check it: for its variable 'count', cuModuleGetGlobal_v2 failed"});
+  CHECK(gpu.count("cuLibraryLoadData") == 1);
 }
 
 TEST_CASE_FIXTURE(with_fake_bounds, "a kernel's copies are unloaded with it") {
