@@ -12,8 +12,10 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// What the braces in `gantry::replay step({.strict = true})` make.
+/// What the braces in `gantry::replay step({.overlap = true, .strict = true})` make.
 struct replay_options {
+  /// Launches whose signatures show no conflict may run at the same time.
+  bool overlap = false;
   /// Any use of the outer stream while launches are held back fails at that call.
   bool strict = false;
 };
@@ -26,7 +28,7 @@ class GANTRY_DETAIL_VISIBLE replay {
  public:
   GANTRY_DETAIL_HIDDEN replay() : replay(detail::replay_options{}) {}
   GANTRY_DETAIL_HIDDEN explicit replay(const detail::replay_options& options)
-      : sink_(std::make_unique<detail::replay_sink>(options.strict)) {}
+      : sink_(std::make_unique<detail::replay_sink>(options.overlap, options.strict)) {}
   GANTRY_DETAIL_HIDDEN replay(replay&&) = default;
   GANTRY_DETAIL_HIDDEN replay& operator=(replay&&) = default;
   GANTRY_DETAIL_HIDDEN ~replay() = default;

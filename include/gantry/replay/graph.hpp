@@ -2,15 +2,17 @@
 #pragma once
 
 #include <gantry/replay/launch_list.hpp>
+#include <gantry/replay/launch_order.hpp>
 #include <gantry/replay/table.hpp>
 
 GANTRY_DETAIL_BEGIN
 
-/// What a replay has done so far.
+/// What a replay has done so far, and in its last step.
 struct GANTRY_DETAIL_VISIBLE replay_counts {
   std::uint64_t replayed = 0;  ///< launches that ran in a graph; all others were plain
   std::uint64_t updated = 0;   ///< those of them whose node had to change first
   std::uint64_t built = 0;     ///< graphs
+  std::uint64_t width = 0;     ///< the most chains in a graph of the last step; 0 if it ran none
 };
 
 namespace detail {
@@ -27,11 +29,21 @@ struct graph_target {
 /// The driver's handles are freed only by `destroy`, since they may have died with their context.
 class sequence_graph {
  public:
-  explicit sequence_graph(launch_list launches) : launches_(std::move(launches)) {}
+  sequence_graph(launch_list launches, launch_order order)
+      : launches_(std::move(launches)), order_(std::move(order)) {}
 
-  bool serves(const launch_list& given) const { return launches_.has_forms_of(given); }
+  bool has_forms_of(const launch_list& given) const { return launches_.has_forms_of(given); }
+  const launch_order& order() const { return order_; }
 
-  /// Makes the graph equal to `given`, which it serves. Null if the driver refuses, now or earlier.
+  /// Counts a step whose conflicts it covers but was not planned for. True at the 2nd, 4th and so
+  /// on, and then at every 256th: only then is another graph considered, as building is slow.
+  bool is_due_for_review() {
+    ++other_steps_;
+    return other_steps_ % 256 == 0 || (other_steps_ > 1 && is_power_of_two(other_steps_));
+  }
+
+  /// Makes the graph equal to `given`, of the same forms. Null if the driver refuses, now or
+  /// earlier.
   CUgraphExec prepare(const launch_list& given, const graph_target& at) {
     if (is_refused_) return nullptr;
     changed_.clear();
@@ -68,6 +80,7 @@ class sequence_graph {
   }
 
   bool capture(std::size_t index, const graph_target& at) {
+    if (order_.width() > 1 && !set_edges(index, at)) return false;
     if (!launches_.launch(index, at.cuda, at.spare).ok()) return false;
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
     const CUgraphNode* last = nullptr;
@@ -78,6 +91,19 @@ class sequence_graph {
     if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE || count != 1) return false;
     nodes_[index] = *last;
     return true;
+  }
+
+  /// A capture would put the launch behind the one before it.
+  bool set_edges(std::size_t index, const graph_target& at) {
+    CUgraphNode before[launch_order::most_chains];  // No two edges come from one chain.
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < index; ++i) {
+      if (order_.edges_to(index)[i]) before[count++] = nodes_[i];
+    }
+    const cuda_result outcome =
+        at.graphs.set_dependencies(at.spare, count != 0 ? before : nullptr, nullptr, count,
+                                   CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+    return !outcome.failed();
   }
 
   /// Updating a whole graph costs a third less for each node.
@@ -96,6 +122,8 @@ class sequence_graph {
   }
 
   launch_list launches_;  ///< as the executable graph has them now
+  launch_order order_;
+  std::uint64_t other_steps_ = 0;
   std::vector<CUgraphNode> nodes_;
   std::vector<std::size_t> changed_;
   CUgraph graph_ = nullptr;

@@ -1,6 +1,7 @@
 // The few graphs that are kept for one part of a body.
 #pragma once
 
+#include <gantry/replay/conflicts.hpp>
 #include <gantry/replay/graph.hpp>
 #include <list>
 
@@ -13,9 +14,6 @@ class graph_cache {
   static constexpr std::size_t capacity = 8;
   /// Fewer launches than this are faster as plain ones.
   static constexpr std::size_t shortest = 4;
-  /// The driver walks a graph several times to update and launch it, and these fit the CPU's
-  /// caches.
-  static constexpr std::size_t most_launches = 256;
 
   /// Whether this part has been seen, and was always too short to be worth holding back.
   bool is_always_short() const { return longest_ != 0 && longest_ < shortest; }
@@ -30,6 +28,8 @@ class graph_cache {
       const cuda_result launched = at.graphs.launch(graph, at.stream);
       if (launched.failed()) return cuda_failure({"replay", where}, launched);
       at.counts.replayed += launches.size();
+      const std::size_t width = recent_.front().order().width();
+      if (width > at.counts.width) at.counts.width = width;
       return {};
     }
     for (std::size_t i = 0; i < launches.size(); ++i) {
@@ -43,14 +43,18 @@ class graph_cache {
     recent_.clear();
   }
 
+  known_conflicts conflicts;  ///< with `overlap`, those of the launches that `run` is given
+
  private:
+  using graph_list = std::list<sequence_graph>;
+
+  /// Puts the graph first. It has the launches' forms, and an order for each of their conflicts.
   CUgraphExec find(const launch_list& launches, const graph_target& at) {
-    for (auto each = recent_.begin(); each != recent_.end(); ++each) {
-      if (!each->serves(launches)) continue;
-      recent_.splice(recent_.begin(), recent_, each);
-      return each->prepare(launches, at);
+    if (const auto chosen = choose(launches); chosen != recent_.end()) {
+      recent_.splice(recent_.begin(), recent_, chosen);
+      return chosen->prepare(launches, at);
     }
-    recent_.emplace_front(launches);
+    recent_.emplace_front(launches, planned_);
     if (recent_.size() <= capacity) return recent_.front().prepare(launches, at);
     // Building costs several plain runs, so among this many sequences one must first come again.
     recent_.back().destroy(at.graphs);
@@ -58,7 +62,43 @@ class graph_cache {
     return nullptr;
   }
 
-  std::list<sequence_graph> recent_;  ///< the latest first
+  /// The graph that was planned for these conflicts, else the least ordered one that covers them.
+  /// If it gives none, `planned_` is the order for a new graph.
+  graph_list::iterator choose(const launch_list& launches) {
+    const auto none = recent_.end();
+    auto best = none;
+    for (auto each = recent_.begin(); each != none; ++each) {
+      if (!each->has_forms_of(launches)) continue;
+      const launch_order& order = each->order();
+      if (order.conflicts() == conflicts.table) return each;
+      if (best != none && best->order().ordered_pairs() <= order.ordered_pairs()) continue;
+      if (order.covers(conflicts.table)) best = each;
+    }
+    if (best == none) {
+      planned_.plan(conflicts_to_plan(launches));
+      return none;
+    }
+    if (!best->is_due_for_review()) return best;
+    planned_.plan(conflicts.table);
+    return planned_.ordered_pairs() < best->order().ordered_pairs() ? none : best;
+  }
+
+  /// For launches that no graph covers. So that building ends though conflicts keep changing, their
+  /// fourth graph and the two after it also cover the earlier ones, and any more is one chain.
+  conflict_table conflicts_to_plan(const launch_list& launches) const {
+    conflict_table all = conflicts.table;
+    std::size_t earlier = 0;
+    for (const sequence_graph& each : recent_) {
+      if (!each.has_forms_of(launches)) continue;
+      ++earlier;
+      for (std::size_t i = 0; i < all.size(); ++i) all[i] |= each.order().conflicts()[i];
+    }
+    for (std::size_t i = 1; earlier >= 6 && i < all.size(); ++i) all[i][i - 1] = true;
+    return earlier < 3 ? conflicts.table : all;
+  }
+
+  graph_list recent_;     ///< the latest first
+  launch_order planned_;  ///< kept for its memory
   std::size_t longest_ = 0;
 };
 

@@ -13,7 +13,7 @@ namespace detail {
 /// of an idle stream, which makes CUDA refuse this thread's `cudaFree` and its like.
 class held_part {
  public:
-  explicit held_part(bool strict) : is_strict(strict) {}
+  held_part(bool overlaps, bool strict) : is_strict(strict), overlaps_(overlaps) {}
 
   bool is_open() const { return graphs_ != nullptr && graphs_->capture.is_active(); }
   /// It stays so after another thread has closed it, until the body's thread calls `end_guard`.
@@ -37,6 +37,7 @@ class held_part {
 
   void add(const kernel_call& made, const destination& at) {
     launches_.add(made, *at.placed, at.config);
+    if (overlaps_) accesses_.add(made);
   }
 
   GANTRY_DETAIL_INLINE bool is_undisturbed() {
@@ -77,6 +78,7 @@ class held_part {
     const bool has_refused = is_strict ? !log.of_body.empty() : capture.was_invalidated();
 
     const relaxed_capture relaxed(at.cuda);
+    if (overlaps_) finder_.update(cache.conflicts, accesses_);
     if (!entered.failed()) graphs.follow_stack_limit();
     status outcome = entered.failed() ? cuda_failure({"replay", where}, entered)
                                       : cache.run(launches_, at, where);
@@ -86,6 +88,7 @@ class held_part {
     if (outcome.ok() && has_caught) outcome = capture.run_caught(at, where);
     if (has_caught) capture.destroy();
     launches_.clear();
+    accesses_.clear();
     return outcome;
   }
 
@@ -131,6 +134,9 @@ class held_part {
 
   context_graphs* graphs_ = nullptr;  ///< while either capture is active
   launch_list launches_;
+  bool overlaps_;
+  access_list accesses_;  ///< empty unless launches may overlap
+  conflict_finder finder_;
   range_cache ranges_;
 };
 

@@ -19,7 +19,8 @@ inline constinit thread_local replay_sink* innermost_step = nullptr;
 /// state. No host function runs under it.
 class replay_sink final : replaying_sink {
  public:
-  explicit replay_sink(bool is_strict) : replaying_sink(give_up_handle), held_(is_strict) {
+  replay_sink(bool overlaps, bool is_strict)
+      : replaying_sink(give_up_handle), held_(overlaps, is_strict) {
     held_.claim.replay = this;
   }
   replay_sink(const replay_sink&) = delete;
@@ -31,6 +32,7 @@ class replay_sink final : replaying_sink {
   /// False if the body's launches are all plain. Otherwise `end` must follow, on this thread.
   bool begin(CUstream handle, std::source_location where) {
     if (!thread_.replace({}, pthread_self())) return false;
+    counts.width = 0;
     bool is_blocking = true;
     context_graphs* graphs = find_graphs(handle, is_blocking);
     if (graphs == nullptr) {
@@ -49,6 +51,13 @@ class replay_sink final : replaying_sink {
     replaying.release_all = release_all;
     replaying.rules_out = rules_out;
     return true;
+  }
+
+  /// In place of `begin`, for a step whose stream or debugging mode rules a graph out.
+  void note_plain_step() {
+    if (!thread_.replace({}, pthread_self())) return;
+    counts.width = 0;
+    thread_.store({});
   }
 
   stream body_stream(CUstream handle) {
@@ -233,7 +242,7 @@ class replay_sink final : replaying_sink {
 
   void count_launch() {
     ++position_;
-    if (!may_hold() || part_length_ == graph_cache::most_launches) end_part();
+    if (!may_hold() || part_length_ == most_graph_launches) end_part();
   }
 
   void end_part() {

@@ -27,8 +27,12 @@ class step_scope {
  public:
   step_scope(replay_sink* sink, stream on, std::source_location where) : stream_(on) {
     CUstream handle = stream_access::handle(on);
+    if (sink == nullptr) return;
     // Work on any blocking stream orders itself with the legacy one, and no capture would see it.
-    if (sink == nullptr || held_stream::is_legacy(handle) || !may_be_replayed(on)) return;
+    if (held_stream::is_legacy(handle) || !may_be_replayed(on)) {
+      sink->note_plain_step();
+      return;
+    }
     watch_all_streams();  // A static object's constructor may run before `watches_from_start`.
     stream_ = sink->body_stream(handle);
     if (sink->begin(handle, where)) sink_ = sink;

@@ -28,6 +28,8 @@ struct graph_table {
   entry<CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**,
         const CUgraphEdgeData**, std::size_t*>
       capture_info{library, "cuStreamGetCaptureInfo_v3"};
+  entry<CUstream, CUgraphNode*, const CUgraphEdgeData*, std::size_t, unsigned> set_dependencies{
+      library, "cuStreamUpdateCaptureDependencies_v2"};
   entry<CUstream> query_stream{library, "cuStreamQuery"};
   entry<CUstream, unsigned*> stream_flags{library, "cuStreamGetFlags"};
   entry<std::size_t*, CUlimit> context_limit{library, "cuCtxGetLimit"};

@@ -13,13 +13,15 @@ namespace gantry_test {
 struct fake_node {
   int value = 0;
   CUgraphNodeType type = CU_GRAPH_NODE_TYPE_KERNEL;
-  const void* source = nullptr;  ///< of a copy, or what an allocation gives
+  const void* source = nullptr;     ///< of a copy, or what an allocation gives
+  std::vector<int> waits_for = {};  ///< the nodes of its graph from which an edge leads to it
 };
 
 struct fake_graph {
   std::deque<fake_node> nodes;
   const fake_graph* original = nullptr;  ///< of an executable one
   CUgraphNode last = nullptr;
+  std::vector<int> next_waits_for = {};
   bool is_invalid = false;
   std::thread::id owner = {};  ///< of a capture that is not relaxed
 };
@@ -30,7 +32,8 @@ class fake_graphs : public fake_loader {
  public:
   gantry::detail::graph_table graph_table{nullptr};
   std::vector<int> ran;
-  std::list<fake_graph> graphs;  ///< executable ones too
+  std::deque<fake_node> last_graph;  ///< the nodes of the one that was launched last
+  std::list<fake_graph> graphs;      ///< executable ones too
   std::map<CUstream, fake_graph*> captures;
   int own_streams = 0;
   std::set<CUstream> blocking_streams = {cudaStreamPerThread};
@@ -61,6 +64,7 @@ class fake_graphs : public fake_loader {
     connect<&fake_graphs::capture_into>(graph_table.capture_into);
     connect<&fake_graphs::log_position>(graph_table.log_position);
     connect<&fake_graphs::read_log>(graph_table.read_log);
+    connect<&fake_graphs::set_dependencies>(graph_table.set_dependencies);
     route<set_node>(graph_table.set_node);
     route<update_all>(graph_table.update_all);
     route<list_nodes>(table.graph_nodes);
@@ -77,8 +81,10 @@ class fake_graphs : public fake_loader {
   void enqueue(CUstream on, const fake_node& work) {
     const auto capture = captures.find(on);
     if (capture == captures.end()) return ran.push_back(work.value);
-    capture->second->last =
-        reinterpret_cast<CUgraphNode>(&capture->second->nodes.emplace_back(work));
+    fake_graph& graph = *capture->second;
+    const auto place = static_cast<int>(graph.nodes.size());
+    graph.last = reinterpret_cast<CUgraphNode>(&graph.nodes.emplace_back(work));
+    graph.nodes.back().waits_for = std::exchange(graph.next_waits_for, {place});
   }
 
   static CUstreamCaptureMode& thread_mode() {
@@ -199,6 +205,20 @@ class fake_graphs : public fake_loader {
     if (number != nullptr) *number = graph.nodes.empty() ? 0 : 1;
     return is_capturing(on, state);
   }
+  int set_dependencies(CUstream on, CUgraphNode* nodes, const CUgraphEdgeData*, std::size_t number,
+                       unsigned flags) {
+    fake_graph& graph = *captures.at(on);
+    if (flags == CU_STREAM_SET_CAPTURE_DEPENDENCIES) graph.next_waits_for.clear();
+    for (std::size_t i = 0; i < number; ++i) {
+      int place = 0;
+      while (&graph.nodes.at(static_cast<std::size_t>(place)) !=
+             reinterpret_cast<fake_node*>(nodes[i])) {
+        ++place;
+      }
+      graph.next_waits_for.push_back(place);
+    }
+    return 0;
+  }
   static int list_nodes(fake_driver&, CUgraph graph, CUgraphNode* out, std::size_t* number) {
     *number = graph_of(graph).nodes.size();
     for (std::size_t i = 0; out != nullptr && i < *number; ++i) {
@@ -255,7 +275,8 @@ class fake_graphs : public fake_loader {
   }
   int launch_graph(CUgraphExec graph, CUstream on) {
     if (captures.contains(on)) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-    for (const fake_node& each : graph_of(graph).nodes) ran.push_back(each.value);
+    last_graph = graph_of(graph).nodes;
+    for (const fake_node& each : last_graph) ran.push_back(each.value);
     return 0;
   }
   int destroy(void* handle) {

@@ -328,10 +328,22 @@ TEST_CASE("whichever driver call fails, launches run once and in order, or the s
 }
 
 TEST_CASE_FIXTURE(with_replay, "a steady step allocates nothing") {
-  step_of(100);
+  SUBCASE("as one chain") {}
+  SUBCASE("with overlap") { start(gantry::replay({.overlap = true})); }
+  const gantry::device_span<float> views[] = {{gpu.allocate(1), 1}, {gpu.allocate(1), 1}};
+  const auto step_with = [&](int turn) {
+    step(on, [&](gantry::stream s) {
+      for (int i = 0; i < 100; ++i) {
+        gantry::launch<note_with>(s, one_warp, turn, views[(i + turn) % 2]);
+      }
+    });
+  };
+  step_with(0);
   // The stand-in itself allocates, so from here on its calls do no more than they must.
-  static auto* context = reinterpret_cast<CUcontext>(gpu.current());
-  static const unsigned long long id = gpu.current()->id;
+  static CUcontext context = nullptr;
+  static unsigned long long id = 0;
+  context = reinterpret_cast<CUcontext>(gpu.current());
+  id = gpu.current()->id;
   const auto ignore = [](auto& entry) { entry.function = [](auto...) { return CUDA_SUCCESS; }; };
   gantry::detail::graph_table& graphs = gpu.graph_table;
   ignore(gpu.table.stream_capture), ignore(graphs.stream_flags);
@@ -352,8 +364,7 @@ TEST_CASE_FIXTURE(with_replay, "a steady step allocates nothing") {
   graphs.capture_info.function = [](CUstream, CUstreamCaptureStatus* out, auto...) {
     return *out = CU_STREAM_CAPTURE_STATUS_ACTIVE, CUDA_SUCCESS;
   };
-  const resources used =
-      resources_of([&] { step(on, [](gantry::stream s) { notes(s, 1, 100); }); });
+  const resources used = resources_of([&] { step_with(1); });
   CHECK(step.counts().updated == 100);
   CHECK(used.allocations == 0);
 }

@@ -1,0 +1,67 @@
+// Whether a value or a buffer may hold a pointer that its signature does not show.
+#pragma once
+
+#include <gantry/launcher/kernel.hpp>
+
+GANTRY_DETAIL_BEGIN
+namespace detail {
+
+/// Such as `float4` or `dim3`. These are structs, but are known to hold only numbers.
+inline bool is_cuda_vector(const type_description& type) {
+  std::string_view name =
+      spelled(type.equivalent_name != nullptr ? type.equivalent_name : type.name);
+  if (name.starts_with("const ")) name.remove_prefix(6);
+  if (name.ends_with("_16a") || name.ends_with("_32a")) name.remove_suffix(4);
+  if (name.back() < '1' || name.back() > '4') return false;
+  name.remove_suffix(1);
+  if (name.starts_with('u')) name.remove_prefix(1);
+  for (const char* each : {"float", "int", "double", "short", "long", "longlong", "dim"}) {
+    if (name == each) return true;
+  }
+  return false;
+}
+
+/// A type that is only declared has the size 0.
+GANTRY_DETAIL_INLINE bool may_hold_pointer(const type_description& type) {
+  if (type.kind != type_kind::opaque) return type.kind == type_kind::pointer;
+  return type.size == 0 || (type.size >= sizeof(void*) && !is_cuda_vector(type));
+}
+
+/// Whether a struct has room for a pointer outside its `count` fields.
+inline bool has_room_beside(const parameter_description* fields, int count, std::uint32_t size) {
+  const auto begin_of = [&](int i) { return static_cast<std::uint32_t>(fields[i].place.offset); };
+  const auto end_of = [&](int i) { return begin_of(i) + fields[i].type->size; };
+  // Any room begins at the start, or where a field ends. As a rule, the next field takes it.
+  for (int before = -1; before < count; ++before) {
+    const std::uint32_t start = before < 0 ? 0 : end_of(before);
+    bool is_free = start + sizeof(void*) <= size;
+    for (int step = 1; is_free && step <= count; ++step) {
+      const int other = (before + step) % count;
+      is_free = end_of(other) <= start || begin_of(other) >= start + sizeof(void*);
+    }
+    if (is_free) return true;
+  }
+  return false;
+}
+
+/// Whether a value of a flattened signature may hold a pointer that is no field.
+inline bool hides_pointer(const signature_description& signature, int index) {
+  const parameter_description* first = signature.parameters + index;
+  const parameter_description* end = signature.parameters + signature.parameter_count;
+  while (first != end && first->place.owner != index) ++first;
+  if (first == end) return true;
+  if (first->place.is_implied) return false;
+  int count = 0;
+  while (first + count != end && first[count].place.owner == index) ++count;
+  return has_room_beside(first, count, signature.parameters[index].type->size);
+}
+
+/// Whether the kernel takes one struct in place of the checked arguments, as CUTLASS's do.
+GANTRY_DETAIL_INLINE bool takes_packed_arguments(const kernel_call& made) {
+  const signature_description* received = made.code().received;
+  return received != nullptr && received != &made.signature && received->parameter_count == 1 &&
+         may_hold_pointer(*received->parameters[0].type);
+}
+
+}  // namespace detail
+GANTRY_DETAIL_END
