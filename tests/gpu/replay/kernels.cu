@@ -40,6 +40,50 @@ static __device__ __noinline__ unsigned sum_to(unsigned depth) {
 
 __global__ void recurse(unsigned* sum, unsigned depth) { *sum += sum_to(depth); }
 
+static __device__ unsigned long long now() {
+  unsigned long long time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time) : : "memory");
+  return time;
+}
+
+static __device__ unsigned long long wait_for(unsigned nanoseconds) {
+  const unsigned long long start = now();
+  while (now() - start < nanoseconds) {
+  }
+  return start;
+}
+
+static __device__ void fold_late(const slices& given, unsigned nanoseconds) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+  wait_for(nanoseconds);
+  const auto thread = static_cast<int>(threadIdx.x);
+  const int at = thread / given.columns * given.pitch + thread % given.columns;
+  const unsigned read = given.in[at];
+  __syncthreads();
+  given.out[at] = given.out[at] * 31 + (read >> 1) + given.salt;
+}
+
+__global__ void mix_late(unsigned* out, const unsigned* in, int rows, int columns, int pitch,
+                         unsigned salt, unsigned nanoseconds) {
+  fold_late({out, in, rows, columns, pitch, salt}, nanoseconds);
+}
+
+__global__ void mix_late_struct(slices given, unsigned nanoseconds) {
+  fold_late(given, nanoseconds);
+}
+
+__global__ void mix_late_table(const slices* given, unsigned nanoseconds) {
+  fold_late(*given, nanoseconds);
+}
+
+__global__ void note_times(unsigned long long* times, unsigned nanoseconds) {
+  times[0] = wait_for(nanoseconds);
+  times[1] = now();
+}
+
 void mix_with_chevrons(cudaStream_t stream, unsigned* out, const unsigned* in, unsigned salt,
                        int n) {
   mix<<<1, 64, 0, stream>>>(out, in, salt, n);

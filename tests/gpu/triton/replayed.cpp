@@ -15,10 +15,11 @@ TEST_CASE_FIXTURE(with_stream, "tensor descriptors are replayed, and scratch is 
                                          patterned<float>(rows * cols)};
   gantry::device_buffer<__half> halves[] = {patterned<__half>(1024), patterned<__half>(1024)};
 
-  bool strict = false;
+  bool overlap = false, strict = false;
   SUBCASE("as usual") {}
   SUBCASE("strictly") { strict = true; }
-  gantry::replay step({.strict = strict});
+  SUBCASE("with overlap") { overlap = true; }
+  gantry::replay step({.overlap = overlap, .strict = strict});
   int turn = 0;
   for (int round = 0; round < 3; ++round) {
     step(on, [&](gantry::stream s) {
@@ -37,6 +38,7 @@ TEST_CASE_FIXTURE(with_stream, "tensor descriptors are replayed, and scratch is 
   }
   CHECK(wrong_in(pair[1], [](int i) { return pattern(i) + 8 * (0 + 1 + 2) + 3; }) == 0);
   CHECK(wrong_in(halves[1], [](int i) { return -pattern(i); }) == 0);
+  CHECK(step.counts().width == (overlap ? 2 : 1));
   CHECK(step.counts().built == 2);
   CHECK(step.counts().replayed == 2 * 17);
 }
