@@ -1,43 +1,23 @@
 // A replay against <<<>>>, end to end: from the first call until the GPU has run the last kernel.
 #include <gantry/replay.hpp>
 
-#include "../timing.hpp"
-#include "support/resource_counter.hpp"
-
-__global__ void tiny(float* y, const float* x, const float* z, float a, int n) {
-  if (static_cast<int>(threadIdx.x) < n) y[threadIdx.x] = a * x[threadIdx.x] + z[threadIdx.x];
-}
+#include "ways.cuh"
 
 namespace {
 
-struct way {
-  const char* name;
-  std::function<void()> step;
-  double least_speedup = 0;
-};
+using namespace gantry_bench;
 
 class steps_of {
  public:
-  steps_of(cudaStream_t stream, int launches) : stream_(stream), launches_(launches) {
-    cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal);
-    chevrons();
-    cudaStreamEndCapture(stream_, &graph_);
-    cudaGraphInstantiate(&bare_, graph_);
-  }
-  steps_of(const steps_of&) = delete;
-  steps_of& operator=(const steps_of&) = delete;
-  ~steps_of() {
-    cudaGraphExecDestroy(bare_);
-    cudaGraphDestroy(graph_);
-  }
+  steps_of(cudaStream_t stream, int launches) : stream_(stream), launches_(launches) {}
 
   std::vector<way> ways() {
     const auto spans = &steps_of::views;
     return {{"<<<>>>", [this] { chevrons(); }},
-            {"a bare graph, never updated", [this] { cudaGraphLaunch(bare_, stream_); }},
-            {"replay, nothing changes", replayed(spans, change::nothing), 4},
-            {"replay, every argument changes", replayed(spans, change::arguments), 4},
-            {"the same with raw pointers", replayed(&steps_of::pointers, change::arguments), 4},
+            {"a bare graph, never updated", captured(stream_, [this] { chevrons(); })},
+            {"replay, nothing changes", replayed(spans, change::nothing)},
+            {"replay, every argument changes", replayed(spans, change::arguments)},
+            {"the same with raw pointers", replayed(&steps_of::pointers, change::arguments)},
             {"replay, every grid changes too", replayed(spans, change::grids)}};
   }
 
@@ -84,61 +64,7 @@ class steps_of {
   cudaStream_t stream_;
   int launches_;
   gantry::device_buffer<float> memory_{192};
-  cudaGraph_t graph_ = nullptr;
-  cudaGraphExec_t bare_ = nullptr;
 };
-
-/// Each way's median nanoseconds for one kernel, with a wait after every `steps` steps.
-std::vector<double> measure(cudaStream_t stream, int launches, int steps, int rounds) {
-  steps_of all(stream, launches);
-  const std::vector<way> ways = all.ways();
-  std::vector<std::vector<double>> times(ways.size());
-  for (int round = -1; round < rounds; ++round) {
-    for (std::size_t i = 0; i < ways.size(); ++i) {
-      const double time = gantry_bench::nanoseconds([&] {
-        for (int step = 0; step < steps; ++step) ways[i].step();
-        cudaStreamSynchronize(stream);
-      });
-      if (round >= 0) times[i].push_back(time / steps / launches);
-    }
-  }
-  std::vector<double> medians(ways.size());
-  std::transform(times.begin(), times.end(), medians.begin(), gantry_bench::median);
-  return medians;
-}
-
-void report_speed(cudaStream_t stream, const std::vector<way>& ways, int steps) {
-  std::printf("\n100 tiny kernels, per kernel, with a wait after every %d steps\n", steps);
-  const std::vector<double> times = measure(stream, 100, steps, steps == 1 ? 300 : 15);
-  for (std::size_t i = 0; i < ways.size(); ++i) {
-    const double speedup = times[0] / times[i];
-    std::printf("  %-36s %6.0f ns  %4.2f times as fast", ways[i].name, times[i], speedup);
-    if (const double least = ways[i].least_speedup; least != 0 && steps > 1) {
-      std::printf("  target %.0f: %s", least, speedup >= least ? "met" : "MISSED");
-    }
-    std::puts("");
-  }
-}
-
-void report_scaling(cudaStream_t stream) {
-  std::puts("\nPer kernel, by the launches in a step; columns as the rows above");
-  for (const int launches : {4, 10, 100, 1000, 10'000}) {
-    std::printf("  %6d", launches);
-    for (const double time : measure(stream, launches, std::max(8, 10'000 / launches), 3)) {
-      std::printf(" %7.0f ns", time);
-    }
-    std::puts("");
-  }
-}
-
-void report_allocations(cudaStream_t stream, const std::vector<way>& ways) {
-  std::puts("\nHeap allocations in a steady step of 100 kernels, the driver's included");
-  for (const way& each : ways) {
-    for (int i = 0; i < 4; ++i) each.step();
-    cudaStreamSynchronize(stream);
-    std::printf("  %-36s %6ld\n", each.name, gantry_test::resources_of(each.step).allocations);
-  }
-}
 
 }  // namespace
 
@@ -149,10 +75,8 @@ int main() {
     return 77;
   }
   steps_of hundred(stream, 100);
-  const std::vector<way> ways = hundred.ways();
-  report_speed(stream, ways, 100);
-  report_speed(stream, ways, 1);
-  report_scaling(stream);
-  report_allocations(stream, ways);
+  report_speed("One chain of 100 tiny kernels", stream, hundred.ways());
+  report_scaling(stream, [&](int launches) { return steps_of(stream, launches); });
+  report_allocations(stream, hundred.ways());
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }
