@@ -42,10 +42,10 @@ struct held_launch {
 /// Keeps the launches' code loaded, which a graph does not. Clearing it keeps its memory.
 class launch_list {
  public:
-  std::size_t size() const { return launches_.size(); }
+  std::size_t size() const { return count_; }
 
   void add(const kernel_call& made, const placement& placed, const CUlaunchConfig& config) {
-    held_launch& added = launches_.emplace_back();
+    held_launch& added = with_room(launches_, count_ + 1)[count_];
     take_form(placed.function, config, added.form);
     added.size = {{config.gridDimX, config.gridDimY, config.gridDimZ},
                   {config.blockDimX, config.blockDimY, config.blockDimZ},
@@ -54,6 +54,7 @@ class launch_list {
     added.where = made.where;
     const signature_description* received = made.code().received;
     add_parameters(received != nullptr ? *received : made.signature, made.parameters, added);
+    ++count_;
     if (made.owner != nullptr && (owners_.empty() || owners_.back().get() != made.owner)) {
       owners_.emplace_back(made.owner);
     }
@@ -79,8 +80,7 @@ class launch_list {
   }
 
   void clear() {
-    launches_.clear();
-    used_starts_ = used_words_ = 0;
+    count_ = used_starts_ = used_words_ = 0;
     opt_ins_.clear();
     owners_.clear();
   }
@@ -151,7 +151,7 @@ class launch_list {
   }
 
   static void take_form(CUfunction function, const CUlaunchConfig& config, launch_form& form) {
-    form.function = function;
+    form = {function};
     for (unsigned i = 0; i < config.numAttrs; ++i) {
       const CUlaunchAttribute& given = config.attrs[i];
       if (given.id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
@@ -213,7 +213,8 @@ class launch_list {
   std::vector<held_launch> launches_;
   std::vector<std::size_t> starts_;  ///< of each parameter, in `words_`
   std::vector<word> words_;
-  std::size_t used_starts_ = 0, used_words_ = 0;  ///< those two only grow, which is faster
+  /// What is in use of those three. They only grow, which is faster.
+  std::size_t count_ = 0, used_starts_ = 0, used_words_ = 0;
   std::vector<void*> pointers_;
   std::vector<opt_in> opt_ins_;
   std::vector<shared<const resource>> owners_;
