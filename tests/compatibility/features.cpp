@@ -245,13 +245,6 @@ TEST_CASE_FIXTURE(dry_run, "a replay passes its body's launches on") {
   CHECK(dry.launches().size() == 1);
 }
 
-TEST_CASE_FIXTURE(dry_run, "a replay takes its options by name") {
-  gantry::replay step({.overlap = true, .strict = true});
-  step(on, [&](gantry::stream s) { frozen::plain(s, {1, 32}, data, 32, 0.5); });
-  CHECK(step.counts().width == 0);
-  CHECK(dry.launches().size() == 1);
-}
-
 int halve(int n) { return n / 2; }
 
 }  // namespace

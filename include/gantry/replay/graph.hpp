@@ -1,20 +1,12 @@
 // The graph of one sequence of launches.
 #pragma once
 
+#include <gantry/replay/counts.hpp>
 #include <gantry/replay/launch_list.hpp>
 #include <gantry/replay/launch_order.hpp>
 #include <gantry/replay/table.hpp>
 
 GANTRY_DETAIL_BEGIN
-
-/// What a replay has done so far, and in its last step.
-struct GANTRY_DETAIL_VISIBLE replay_counts {
-  std::uint64_t replayed = 0;  ///< launches that ran in a graph; all others were plain
-  std::uint64_t updated = 0;   ///< those of them whose node had to change first
-  std::uint64_t built = 0;     ///< graphs
-  std::uint64_t width = 0;     ///< the most chains in a graph of the last step; 0 if it ran none
-};
-
 namespace detail {
 
 /// Where a replay's launches go. The streams' context is current.
@@ -87,7 +79,7 @@ class sequence_graph {
     const CUgraphEdgeData* edges = nullptr;
     std::size_t count = 0;
     const cuda_result outcome =
-        at.graphs.capture_info(at.spare, &state, nullptr, nullptr, &last, &edges, &count);
+        at.cuda.capture_info(at.spare, &state, nullptr, nullptr, &last, &edges, &count);
     if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE || count != 1) return false;
     nodes_[index] = *last;
     return true;

@@ -25,7 +25,7 @@ class hidden_capture {
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
     std::size_t count = 0;
     const cuda_result outcome =
-        graph_driver().capture_info(stream_, &state, nullptr, nullptr, nullptr, nullptr, &count);
+        driver().capture_info(stream_, &state, nullptr, nullptr, nullptr, nullptr, &count);
     return !outcome.failed() && state == CU_STREAM_CAPTURE_STATUS_ACTIVE && count == 0;
   }
 
@@ -34,7 +34,7 @@ class hidden_capture {
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
     CUgraph graph = nullptr;
     const cuda_result outcome =
-        graph_driver().capture_info(stream, &state, nullptr, &graph, nullptr, nullptr, nullptr);
+        driver().capture_info(stream, &state, nullptr, &graph, nullptr, nullptr, nullptr);
     if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE) return false;
     return graph == graph_ && !may_allocate(graph_, address);
   }

@@ -25,9 +25,6 @@ struct graph_table {
   entry<CUstream, CUgraph, const CUgraphNode*, const CUgraphEdgeData*, std::size_t,
         CUstreamCaptureMode>
       capture_into{library, "cuStreamBeginCaptureToGraph"};
-  entry<CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**,
-        const CUgraphEdgeData**, std::size_t*>
-      capture_info{library, "cuStreamGetCaptureInfo_v3"};
   entry<CUstream, CUgraphNode*, const CUgraphEdgeData*, std::size_t, unsigned> set_dependencies{
       library, "cuStreamUpdateCaptureDependencies_v2"};
   entry<CUstream> query_stream{library, "cuStreamQuery"};

@@ -55,7 +55,7 @@ class fake_graphs : public fake_loader {
     connect<&fake_graphs::destroy_stream>(table.destroy_stream);
     connect<&fake_graphs::begin_capture>(table.begin_capture);
     connect<&fake_graphs::end_capture>(table.end_capture);
-    connect<&fake_graphs::capture_info>(graph_table.capture_info);
+    connect<&fake_graphs::capture_info>(table.capture_info);
     connect<&fake_graphs::instantiate>(graph_table.instantiate);
     connect<&fake_graphs::launch_graph>(graph_table.launch);
     connect<&fake_graphs::destroy>(table.destroy_graph);

@@ -361,7 +361,7 @@ TEST_CASE_FIXTURE(with_replay, "a steady step allocates nothing") {
     return *out = context, CUDA_SUCCESS;
   };
   gpu.table.context_id.function = [](CUcontext, auto* out) { return *out = id, CUDA_SUCCESS; };
-  graphs.capture_info.function = [](CUstream, CUstreamCaptureStatus* out, auto...) {
+  gpu.table.capture_info.function = [](CUstream, CUstreamCaptureStatus* out, auto...) {
     return *out = CU_STREAM_CAPTURE_STATUS_ACTIVE, CUDA_SUCCESS;
   };
   const resources used = resources_of([&] { step_with(1); });
