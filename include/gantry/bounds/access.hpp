@@ -13,6 +13,7 @@ struct ptx_access {
   ptx_address address;
   state_space space = generic;
   bool writes = false;
+  bool is_atomic = false;
   std::uint32_t width = 0;  ///< in bytes, which is its alignment too
   /// Of the source of a `cp.async`, if not empty: how many bytes it reads, or a predicate that is
   /// true if it reads none.
@@ -58,9 +59,9 @@ inline std::vector<ptx_access> copy_accesses(const ptx_statement& statement) {
   std::uint64_t size = 0;
   if (operands.size() < 3 || !read_integer(operands[2], size)) return {};
   const auto width = static_cast<std::uint32_t>(size);
-  return {{address_in(operands[1]), ptx_access::global, false, width,
+  return {{address_in(operands[1]), ptx_access::global, false, false, width,
            operands.size() > 3 ? operands[3] : ptx_words()},
-          {address_in(operands[0]), ptx_access::shared, true, width}};
+          {address_in(operands[0]), ptx_access::shared, true, false, width}};
 }
 
 inline ptx_access plain_access(const ptx_statement& statement) {
@@ -72,6 +73,7 @@ inline ptx_access plain_access(const ptx_statement& statement) {
   if (statement.has(".global") || statement.has(".const")) access.space = ptx_access::global;
   if (statement.has(".shared")) access.space = ptx_access::shared;
   access.writes = !opcode.starts_with("ld");
+  access.is_atomic = opcode == "atom" || opcode == "red";
   if (opcode.ends_with("matrix")) {
     const std::uint32_t matrices = statement.has(".x4") ? 4 : statement.has(".x2") ? 2 : 1;
     access.width = 16;

@@ -40,9 +40,14 @@ class guarded_statement {
   void put_instruction() {
     const ptx_words words = statement_.words;
     if (tested_->lanes != 0) {
-      // Every lane must take part, so a bad address becomes the start of shared memory.
+      // Every lane must take part, so a bad address becomes the start of the block's shared memory.
+      // In a cluster, the top byte of an address tells the block.
       const auto base = static_cast<std::size_t>(tested_->address.base - words.data());
-      to_.put({"selp.b32 %gantry_a32, %gantry_a32, 0, %gantry_p;\n"});
+      const std::vector<std::uint32_t>& ranges = plan_.sites.back().ranges;
+      to_.put({"mov.u32 %gantry_t32, ",
+               ranges.empty() ? "0" : trace_.name_of_root(plan_.ranges[ranges[0]].root).identifier,
+               ";\nand.b32 %gantry_t32, %gantry_t32, 0xff000000;\n",
+               "selp.b32 %gantry_a32, %gantry_a32, %gantry_t32, %gantry_p;\n"});
       to_.put(words.first(base));
       to_.put({"%gantry_a32"});
       to_.put(words.subspan(base + 1 + tested_->address.offset.size()));

@@ -26,7 +26,7 @@ struct root_limits {
   std::uint64_t address = 0;
   std::int64_t low = 0, high = 0;  ///< in bytes from the address
   std::int64_t slack = 0;
-  std::int64_t before = 0;  ///< the size of another allocation, whose end the pointer may be
+  std::int64_t before = 0, after = 0;  ///< further bytes that pass, and that no report mentions
   std::int64_t element_size = 1;
 
   int argument = 0;  ///< as a status has it
@@ -38,8 +38,16 @@ struct root_limits {
   std::uint64_t limit(std::uint32_t width, bool writes) const {
     if (from == unknown) return UINT64_MAX;
     if (writes && is_read_only) return 0;
-    const std::int64_t size = saturated_sum(saturated_sum(high, before - low), writes ? 0 : slack);
+    const std::int64_t size =
+        saturated_sum(saturated_sum(high, before - low), writes ? after : larger(slack, after));
     return size >= width ? static_cast<std::uint64_t>(size) - width + 1 : 0;
+  }
+
+  /// An atomic on a byte or a half is compiled as one on the whole word around it.
+  void round_to_words() {
+    if (high <= low) return;
+    before += static_cast<std::int64_t>(start() % 4);
+    after = static_cast<std::int64_t>((0 - address - static_cast<std::uint64_t>(high)) % 4);
   }
 };
 
@@ -93,12 +101,9 @@ class launch_limits {
   launch_limits(const kernel_call& made, const call& flat, int count, const device_facts& device)
       : made_(made), flat_(flat), values_(flat), device_(device) {
     for (int i = 0; i < flat.signature.parameter_count; ++i) {
-      int passed = -1;
-      const int owner = flat.signature.parameters[i].place.owner;
-      for (int k = 0; k < count && passed < 0; ++k) {
-        if (made.parameters[k] == flat.arguments[owner >= 0 ? owner : i]) passed = k;
-      }
-      passed_as_.push_back(passed);
+      bool is_passed = false;
+      for (int k = 0; k < count; ++k) is_passed = is_passed || holds(k, holder_of(i));
+      is_passed_.push_back(is_passed);
     }
   }
 
@@ -115,7 +120,7 @@ class launch_limits {
     if (limits.is_buffer) return limits;
     limits.title = text({"the pointer at byte ", offset, " of the kernel's parameter ", index + 1});
     for (int i = 0; i < made_.signature.parameter_count; ++i) {
-      if (made_.parameters[index] != made_.arguments[i]) continue;
+      if (!holds(index, i)) continue;
       name(limits, i);
       limits.title = text({"the pointer at byte ", offset, " of ", limits.title});
     }
@@ -130,14 +135,26 @@ class launch_limits {
   bool is_buffer_at(int i, int index, int offset, std::uint64_t address) const {
     const parameter_description& parameter = flat_.signature.parameters[i];
     if (!is_buffer(parameter.what) || flat_.buffer(i).address != address) return false;
-    const int passed = passed_as_[static_cast<std::size_t>(i)];
-    if (passed < 0) return address != 0;
-    return passed == index && (parameter.place.offset < 0 || parameter.place.offset == offset);
+    if (!is_passed_[static_cast<std::size_t>(i)]) return address != 0;
+    const int field = parameter.place.offset;
+    return holds(index, holder_of(i)) && (field < 0 || field == offset);
+  }
+
+  /// The argument that is `i`, or that has it as a field.
+  int holder_of(int i) const {
+    const int owner = flat_.signature.parameters[i].place.owner;
+    return owner >= 0 ? owner : i;
+  }
+
+  /// Whether the kernel's parameter is that argument. One view may be several arguments.
+  bool holds(int index, int argument) const {
+    if (made_.parameters == made_.arguments) return index == argument;
+    return made_.parameters[index] == made_.arguments[argument];
   }
 
   void name(root_limits& limits, int i) const {
     const parameter_description& parameter = flat_.signature.parameters[i];
-    const int owner = parameter.place.owner >= 0 ? parameter.place.owner : i;
+    const int owner = holder_of(i);
     const std::string field = field_text(parameter);
     limits.argument = owner + 1;
     limits.parameter = flat_.signature.parameters[owner].name;
@@ -185,8 +202,7 @@ class launch_limits {
   const call& flat_;
   dimension_values values_;
   const device_facts& device_;
-  std::vector<int>
-      passed_as_;  ///< for each of `flat_`, the kernel's parameter that holds it, or -1
+  std::vector<bool> is_passed_;  ///< for each of `flat_`: one of the kernel's parameters holds it
 };
 
 }  // namespace detail

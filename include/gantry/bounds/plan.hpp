@@ -12,6 +12,7 @@ struct tested_range {
   std::uint32_t root;
   std::uint32_t width;
   bool writes;
+  bool is_atomic_word = false;
 };
 
 constexpr std::size_t table_offset(std::size_t range) { return 8 + 16 * range; }
@@ -36,10 +37,11 @@ class test_plan {
            const std::vector<bool>& is_bounded) {
     test_site site = {{}, access.width, access.writes, access.space == ptx_access::shared, line};
     const traced_value& address = trace.of(*access.address.base);
-    const auto roots = address.all_roots().first(address.is_traced() ? address.root_count : 0);
-    for (const std::uint32_t root : roots) {
-      if (!is_bounded[root]) return false;
-    }
+    auto roots = address.all_roots().first(address.is_traced() ? address.root_count : 0);
+    std::size_t unbounded = 0;
+    for (const std::uint32_t root : roots) unbounded += is_bounded[root] ? 0U : 1U;
+    if (unbounded != 0 && unbounded == roots.size()) return false;
+    if (unbounded != 0) roots = {};
     // Shared roots go last, since a report needs the first one's address.
     for (const bool is_shared : {false, true}) {
       if (access.space != ptx_access::generic && is_shared != site.is_shared) continue;
@@ -48,6 +50,9 @@ class test_plan {
         site.ranges.push_back(
             range_of({root, access.length.empty() ? site.width : 1, site.writes}));
       }
+    }
+    for (const std::uint32_t range : site.ranges) {
+      if (access.is_atomic && access.width == 4) ranges[range].is_atomic_word = true;
     }
     tally& counted = site.is_shared ? shared : global;
     ++counted.all;

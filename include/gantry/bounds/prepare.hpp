@@ -108,6 +108,9 @@ class checked_kernel final : public resource {
     if (!obstacle.empty()) return stop_checking(made, kept, obstacle), shared<const checked_copy>();
 
     const test_plan& plan = copy->plan;
+    for (const tested_range& range : plan.ranges) {
+      if (range.is_atomic_word) limits[range.root].round_to_words();
+    }
     if (kept.copies.size() != copies_before && (debug_modes() & log_mode) != 0) {
       say(made, text({"traces ", plan.global.all - plan.global.untraced, " of ", plan.global.all,
                       " global accesses; preparing took ", (clock_nanoseconds() - start) / 1000000,
@@ -147,8 +150,10 @@ class checked_kernel final : public resource {
     }
     facts.resident_blocks = resident_blocks_for(made, at, source.may_wait);
     facts.threads = resident_threads(made);
-    // A block of up to 256 threads may have all the registers that a thread can use.
-    if (facts.resident_blocks == 1) facts.threads = (facts.threads + 255) / 256 * 256;
+    // Registers are dealt out four warps at a time, and 256 threads may each have the most.
+    if (facts.resident_blocks == 1) {
+      facts.threads = facts.threads > 256 ? (facts.threads + 127) / 128 * 128 : 256;
+    }
     return facts;
   }
 

@@ -16,8 +16,10 @@ struct violation_record {
   /// Lets each thread write the others only once, though each function keeps its own report.
   std::uint64_t claim = 0;
   std::uint64_t words[4] = {};  ///< the site, and then the distance in three parts
+  /// Set as soon as another thread or function may depend on a skipped access.
+  std::uint64_t alarm = 0;
 
-  /// False too while a thread is still writing.
+  /// False while a thread is still writing, or if it ended before it could.
   bool is_complete() const {
     for (const std::uint64_t word : words) {
       if ((word & ~payload_mask) != claim) return false;
@@ -47,8 +49,23 @@ mov.b32 %gantry_high, 0;
 mov.b32 %gantry_turns, 0;
 )";
 
-/// Writes the registers to the record at `%gantry_a64`, if they hold a bad access.
+// All that follows finds the record at `%gantry_a64`.
+
+/// Sets the alarm if the registers hold a bad access.
+inline constexpr std::string_view alarm_writer = R"(setp.ne.u32 %gantry_p, %gantry_site, 0;
+@%gantry_p st.volatile.global.u32 [%gantry_a64+40], 1;
+)";
+
+/// Sets `%gantry_p` if the registers hold a bad access, or the alarm is set.
+inline constexpr std::string_view alarm_reader =
+    R"(ld.volatile.global.u32 %gantry_t32, [%gantry_a64+40];
+or.b32 %gantry_t32, %gantry_t32, %gantry_site;
+setp.ne.u32 %gantry_p, %gantry_t32, 0;
+)";
+
+/// Writes the registers to the record, if they hold a bad access.
 inline void append_record_writer(std::string& out) {
+  out += alarm_writer;
   out += "mov.b64 %gantry_t64, 0;\n";
   for (const char* unit : {"ctaid", "tid"}) {
     out += "mov.b64 %gantry_u64, 0;\n";

@@ -61,9 +61,9 @@ class record_store {
         outcome = read(seen_at, seen, stream);
       }
       const violation_record& record = seen[(one.record - seen_at) / sizeof(violation_record)];
-      if (!outcome.failed() && record.is_complete()) outcome = clear(one.record, 1, stream);
+      if (!outcome.failed() && record.alarm != 0) outcome = clear(one.record, 1, stream);
       if (outcome.failed()) return cuda_failure(about, outcome);
-      if (!record.is_complete()) continue;
+      if (record.alarm == 0) continue;
       if (!first.ok()) ++others;
       if (first.ok()) first = report_violation(record, one.copy->plan, one.launch);
     }

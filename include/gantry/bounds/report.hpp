@@ -86,14 +86,13 @@ inline const root_limits& nearest_root(const test_site& site, const test_plan& p
   return *nearest;
 }
 
-/// Requires a complete record.
+/// Requires a record whose alarm is set.
 inline status report_violation(const violation_record& record, const test_plan& plan,
                                const bounded_launch& launch) {
   const auto base_name = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
-  if (record.site() >= plan.sites.size()) {
-    return fail(
-        errc::out_of_bounds, {launch.kernel},
-        {"overwrote the record of the mode 'bounds', through a pointer that is not traced"});
+  if (!record.is_complete() || record.site() >= plan.sites.size()) {
+    return fail(errc::out_of_bounds, {launch.kernel},
+                {"made a bad access, but its thread did not get to say which"});
   }
   const test_site& site = plan.sites[record.site()];
   std::int64_t offset = 0;

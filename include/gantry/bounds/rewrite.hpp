@@ -125,16 +125,20 @@ class kernel_rewriter {
   }
 
   /// A loop may be waiting for what a skipped access would have given it. So after every 65,536
-  /// turns, a thread ends if it or any other has made a bad access.
+  /// turns, a thread returns if it or any other has made a bad access.
   void put_turn(std::size_t number) {
     to_.put({"add.u32 %gantry_turns, %gantry_turns, 65536;\n",
              "setp.ne.u32 %gantry_p, %gantry_turns, 0;\n@%gantry_p bra $gantry_turn", number,
              ";\n"});
     to_.put_table_load(64, "%gantry_a64", 0);
-    to_.put({"ld.volatile.global.u32 %gantry_t32, [%gantry_a64+4];\n",
-             "or.b32 %gantry_t32, %gantry_t32, %gantry_site;\n",
-             "setp.ne.u32 %gantry_p, %gantry_t32, 0;\n@%gantry_p bra $gantry_exit;\n",
-             "$gantry_turn", number, ":\n"});
+    to_.put({alarm_reader, "@%gantry_p bra $gantry_ret;\n$gantry_turn", number, ":\n"});
+  }
+
+  /// Takes the way out that writes the record, if `%gantry_p` is set and the statement would run.
+  void put_leaving(const ptx_statement& statement, const char* way_out) {
+    to_.put({"and.pred %gantry_p, %gantry_p"});
+    to_.put_guard_operand(statement);
+    to_.put({"@%gantry_p bra $gantry_", way_out, ";\n"});
   }
 
   void put_statement(const ptx_statement& statement) {
@@ -152,14 +156,20 @@ class kernel_rewriter {
     plan_.add_untested(untested_kind(statement));
     moves_registers_ = moves_registers_ || opcode == "setmaxnreg";
     const ptx_word* callee = opcode == "call" ? call_in(statement).callee : nullptr;
-    // After a bad access, a trap or a failed assertion may be its result, and would hide it.
-    if (is_one_of(opcode, " ret exit trap ") ||
-        (callee != nullptr && callee->text == "__assertfail")) {
-      to_.put({"setp.ne.u32 %gantry_p, %gantry_site, 0;\nand.pred %gantry_p, %gantry_p"});
-      to_.put_guard_operand(statement);
-      to_.put({"@%gantry_p bra $gantry_", opcode == "ret" ? "ret" : "exit", ";\n"});
+    const bool calls_body = callee != nullptr && program_[callee->name].index >= 0;
+    if (is_one_of(opcode, " ret exit ")) {
+      to_.put({"setp.ne.u32 %gantry_p, %gantry_site, 0;\n"});
+      put_leaving(statement, opcode == "ret" ? "ret" : "exit");
+    } else if (opcode == "trap" || (callee != nullptr && callee->text == "__assertfail")) {
+      // After a bad access, this may be its result, and would hide it.
+      to_.put_table_load(64, "%gantry_a64", 0);
+      to_.put({alarm_reader});
+      put_leaving(statement, "ret");
+    } else if (calls_body || is_one_of(opcode, " bar barrier ")) {
+      to_.put_table_load(64, "%gantry_a64", 0);
+      to_.put({alarm_writer});
     }
-    if (callee != nullptr && program_[callee->name].index >= 0) return put_call(statement, *callee);
+    if (calls_body) return put_call(statement, *callee);
     to_.put(statement.words);
     to_.put({opcode.empty() ? "\n" : ";\n"});
   }

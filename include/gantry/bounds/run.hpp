@@ -68,11 +68,11 @@ inline status launch_in_bounds(const kernel_call& made, const call& flat, const 
 
   violation_record found;
   outcome = record_store::read(record, {&found, 1}, at.stream);
-  if (!outcome.failed() && found.claim != 0) outcome = record_store::clear(record, 1, at.stream);
+  if (!outcome.failed() && found.alarm != 0) outcome = record_store::clear(record, 1, at.stream);
   if (is_sticky(outcome.code)) return report_fault(outcome.code, &at.stream);
   if (outcome.failed()) return cuda_failure(made, outcome);
   records.give_back(record);
-  if (!found.is_complete()) return {};
+  if (found.alarm == 0) return {};
   return report_violation(found, copy->plan, describe_launch(made, at, std::move(limits)));
 }
 

@@ -36,6 +36,15 @@ TEST_CASE_FIXTURE(with_bounds, "a pointer that only passes near an argument is n
   CHECK(at(7) == 5);
 }
 
+TEST_CASE_FIXTURE(with_bounds,
+                  "an atomic on a buffer's first or last byte may take its whole word") {
+  auto bytes = to_device(std::vector<unsigned char>(12));
+  const device_span<unsigned char> middle(bytes.data() + 3, 2);
+  for (const int index : {0, 1}) check_ok(launch<set_byte>.try_call(on, {1, 1}, middle, index));
+  check_named(launch<set_byte>.try_call(on, {1, 1}, middle, 5), "wrote byte 5");
+  CHECK(to_host(bytes) == std::vector<unsigned char>{0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0});
+}
+
 TEST_CASE_FIXTURE(with_bounds, "local arrays, the maths library, printf, assert and malloc work") {
   check_ok(launch<use_locals>.try_call(on, {1, 1}, y, 7));
   CHECK(at(0) == 6);

@@ -110,6 +110,30 @@ __global__ void insist(const int* x, int at) {
   if (x[at] == 0) __trap();
 }
 
+__device__ __noinline__ int steps_to(int end, int step) {
+  int count = 0;
+  for (volatile int i = 0; i < end; i = i + step) ++count;
+  return count;
+}
+__device__ __noinline__ int element_of(const int* x, int at) { return x[at]; }
+
+__global__ void trust_calls(int* y, const int* x, int step_at, int one_at) {
+  *y = steps_to(8, x[step_at]);
+  assert(element_of(x, one_at) == 1);
+}
+
+__global__ void wait_in_block(int* flags, int at) {
+  if (threadIdx.x == 32) static_cast<volatile int*>(flags)[at] = 1;
+  while (threadIdx.x == 0 && *static_cast<volatile int*>(flags) == 0) {
+  }
+  __syncthreads();
+}
+
+__global__ void set_byte(unsigned char* y, int at) {
+  const auto address = reinterpret_cast<std::uintptr_t>(y + at);
+  atomicOr(reinterpret_cast<unsigned*>(address & ~std::uintptr_t{3}), 1U << address % 4 * 8);
+}
+
 __constant__ float weights[4] = {1, 2, 3, 4};
 __device__ float scale = 1;
 static __device__ int calls;

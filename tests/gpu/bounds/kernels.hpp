@@ -35,6 +35,9 @@ __global__ void wait_for_flag(int* flags, int at);
 __global__ void wait_for_block(int* flags, int at);
 __global__ void find_one(int* y, const int* x);
 __global__ void insist(const int* x, int at);
+__global__ void trust_calls(int* y, const int* x, int step_at, int one_at);
+__global__ void wait_in_block(int* flags, int at);
+__global__ void set_byte(unsigned char* y, int at);
 __global__ void read_constant(float* y, int at);
 
 __global__ void use_variables(float* y);

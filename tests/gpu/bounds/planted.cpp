@@ -7,6 +7,7 @@ TEST_CASE_FIXTURE(with_bounds,
                   "a write past the end is named, with the lowest thread and the line") {
   REQUIRE_CUDA(cudaMemset(x.data(), 0, 4));
   REQUIRE_CUDA(cudaMemset(x.data() + 1, 0x40, 4092));
+  REQUIRE_CUDA(cudaDeviceSynchronize());
   const gantry::status outcome = launch<move, move_signature>.try_call(on, {4, 256}, y, x, 0, 1000);
   check_named(outcome,
               "gantry: move: wrote element 1000 of argument 1 'y', which holds 1000 (block 3, "
@@ -74,7 +75,7 @@ TEST_CASE_FIXTURE(with_bounds, "static and dynamic shared memory are held to the
   check_named(launch<static_tile>.try_call(on, {1, 32}, y, -1), "wrote byte -4 of the shared");
   check_ok(launch<dynamic_tile>.try_call(on, {1, 256, 100'000}, y));
   check_named(launch<dynamic_tile>.try_call(on, {1, 256, 512}, y),
-              "wrote byte 512 of the dynamic shared memory, which holds 512 (block 0, thread 128");
+              "read byte 1020 of the dynamic shared memory, which holds 512 (block 0, thread 0");
   check_named(launch<dynamic_tile>.try_call(on, {1, 256}, y), "which holds 0");
 }
 
@@ -136,7 +137,14 @@ TEST_CASE_FIXTURE(with_bounds, "a skipped access causes neither an endless loop 
   auto flags = to_device(std::vector<int>(4));
   check_named(launch<wait_for_flag>.try_call(on, {1, 32}, flags, 4), "read element 4");
   check_named(launch<wait_for_block>.try_call(on, {2, 1}, flags, 4), "wrote element 4");
-  check_named(launch<find_one>.try_call(on, {1, 1}, flags, flags), "read element 4");
+  check_named(launch<find_one>.try_call(on, {1, 1}, flags, flags), "read element 4 of argument 2");
+  check_named(launch<wait_in_block>.try_call(on, {1, 64}, flags, 4), "wrote element 4");
   check_named(launch<insist>.try_call(on, {1, 1}, flags, 4), "read element 4");
   check_ok(launch<wait_for_block>.try_call(on, {2, 1}, flags, 0));
+
+  device_buffer<int> steps(1);
+  check_named(launch<trust_calls>.try_call(on, {1, 1}, steps, flags, 5, 0), "read element 5");
+  check_named(launch<trust_calls>.try_call(on, {1, 1}, steps, flags, 0, 6), "read element 6");
+  check_ok(launch<trust_calls>.try_call(on, {1, 1}, steps, flags, 0, 0));
+  CHECK(to_host(steps)[0] == 8);
 }

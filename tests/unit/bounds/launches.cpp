@@ -64,7 +64,8 @@ struct with_fake_bounds {
     *reinterpret_cast<violation_record*>(table[0]) = {
         claim,
         {claim | 1, claim | (distance & 0xffffff), claim | (distance >> 24 & 0xffffff),
-         claim | distance >> 48}};
+         claim | distance >> 48},
+        1};
   }
 
   template <class Y = out<"y", float>>
@@ -77,7 +78,7 @@ struct with_fake_bounds {
 
   /// Its message, after the kernel's name.
   template <class Kernel, class Y>
-  std::string write_at(const Kernel& kernel, Y y, const float* address, opaque s = {}) {
+  std::string write_at(const Kernel& kernel, Y&& y, const float* address, opaque s = {}) {
     touched = address;
     return kernel.try_call(on, {4, 32}, view, y, 10, s).message();
   }
@@ -129,6 +130,11 @@ TEST_CASE_FIXTURE(with_fake_bounds,
         {"byte 4096 of the pointer at byte 8 of argument 4 's', whose allocation holds 4096"});
   }
   CHECK(gpu.count("cuLibraryLoadData") == 3);
+}
+
+TEST_CASE_FIXTURE(with_fake_bounds, "a view that is two arguments has each one's contracts") {
+  check_says(write_at(kernel_with("st.u32 [%x], 0;"), view, view.data()), {"declared 'in'"});
+  check_says(write_at(kernel_with("st.u32 [%y], 0;"), view, block), {"of argument 2 'y'"});
 }
 
 TEST_CASE_FIXTURE(with_fake_bounds, "of several roots, the nearest is blamed") {

@@ -90,6 +90,8 @@ TEST_CASE("variables are roots, and local memory needs no test") {
         "one");
   CHECK(roots_of("ld.const.u32 %r, [table+4];", variables) == "table");
   CHECK(roots_of_a(".local .b8 depot[8]; mov.u64 %b, depot; cvta.local.u64 %a, %b;") == "no test");
+  CHECK(roots_of_a(".local .b8 depot[8]; cvta.local.u64 %b, depot; selp.b64 %a, %b, %x, %p;")
+            .empty());
 }
 
 TEST_CASE("a root passes into a function and back") {
