@@ -17,8 +17,8 @@ status read_library(const std::string& name, std::source_location where,
                     shared<library_handle>& opened);
 
 /// `code` has the signature and its `invoke`. The binding has a copy with the name and the address.
-status bind_function(library_handle& handle, std::string_view name, const host_callee& code,
-                     evidence_level minimum, std::source_location where,
+status bind_function(library_handle& handle, bool with_hidden, std::string_view name,
+                     const host_callee& code, evidence_level minimum, std::source_location where,
                      binding<host_callee>& made);
 
 }  // namespace detail
@@ -43,12 +43,22 @@ class GANTRY_DETAIL_VISIBLE shared_library {
 
   GANTRY_DETAIL_COPYABLE(shared_library);
 
+  /// A copy from which `bind` also takes the functions that the library does not export, as far as
+  /// its symbol table still has them.
+  GANTRY_DETAIL_HIDDEN shared_library with_hidden() const {
+    shared_library made = *this;
+    made.with_hidden_ = true;
+    return made;
+  }
+
   GANTRY_DETAIL_HIDDEN detail::library_handle& detail_file() const { return *file_; }
+  GANTRY_DETAIL_HIDDEN bool detail_with_hidden() const { return with_hidden_; }
 
  private:
   GANTRY_DETAIL_HIDDEN shared_library() = default;
 
   detail::shared<detail::library_handle> file_;
+  bool with_hidden_ = false;
 };
 
 namespace detail {
@@ -71,7 +81,8 @@ GANTRY_DETAIL_THROWS result<host_launcher<Signature>> try_bind(
     code = detail::describe_host<Form>(nullptr, detail::invoke<Form>);
   }
   detail::binding<detail::host_callee> bound;
-  status outcome = detail::bind_function(library.detail_file(), name, code, minimum, where, bound);
+  status outcome = detail::bind_function(library.detail_file(), library.detail_with_hidden(), name,
+                                         code, minimum, where, bound);
   if (!outcome.ok()) return outcome;
   return host_launcher<Signature>(*bound.code, bound.evidence, bound.owner.get());
 }

@@ -98,6 +98,26 @@ TEST_CASE("a mangled name is found, and a suffixed or hidden one is pointed out"
                 "hides");
 }
 
+TEST_CASE("a hidden function is bound on request, unless it is static, a clone or stripped") {
+  using sum = int(int, int);
+  const auto library = shared_library::load(HOST_BUILT "libhost_ops_cxx.so");
+  const auto hidden = bind<sum>(library.with_hidden(), "private_sum");
+  CHECK(hidden.evidence() == evidence_level::types);
+  CHECK(hidden(legacy_stream, 2, 3) == 5);
+  CHECK(bind<sum>(library.with_hidden(), "sum_17")(legacy_stream, 4, 3) == 7);
+  check_refused(try_bind<sum>(library, "private_sum"), errc::name_not_found, "with_hidden()");
+  check_refused(try_bind<int(int, float)>(library.with_hidden(), "private_sum"),
+                errc::signature_mismatch, "float");
+  check_refused(try_bind<sum>(library.with_hidden(), "file_sum"), errc::unsupported, "static");
+  for (const char* name : {"only_cloned", "_ZN3ops11only_clonedEii.constprop.0"}) {
+    check_refused(try_bind<sum>(library.with_hidden(), name, unverified), errc::name_not_found,
+                  "has no function of this name");
+  }
+  const auto stripped = shared_library::load(HOST_BUILT "libhost_ops_nvcc.so").with_hidden();
+  check_refused(try_bind<sum>(stripped, "private_sum"), errc::name_not_found, "is stripped");
+  check_ok(try_bind<sum>(stripped, "sum_17"));
+}
+
 TEST_CASE("a bare C symbol needs unverified, and a minimum is kept to") {
   for_each_build([](const shared_library& library) {
     check_refused(try_bind<int(int, int)>(library, "bare_sum"), errc::insufficient_evidence,

@@ -59,6 +59,7 @@ struct entry_request {
   /// 10 * major + minor, to consider only code that runs there; 0 considers all code.
   std::uint32_t capability = 0;
   std::source_location where = {};
+  bool with_hidden = false;  ///< also consider the host functions that are not exported
 };
 
 struct entry_match {

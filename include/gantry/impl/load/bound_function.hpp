@@ -5,6 +5,7 @@
 
 #include <gantry/impl/binary/record/reader.hpp>
 #include <gantry/impl/load/evidence.hpp>
+#include <gantry/impl/load/hidden_function.hpp>
 #include <gantry/impl/load/open_library.hpp>
 #include <gantry/loader/export_table.hpp>
 
@@ -76,15 +77,18 @@ inline bool can_reach_runtime(void* library) {
   return dlsym(library, symbol) == own || dlsym(RTLD_DEFAULT, symbol) == own;
 }
 
-GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status
-bind_function(library_handle& handle, std::string_view name, const host_callee& code,
-              evidence_level minimum, std::source_location where, binding<host_callee>& made) {
+GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status bind_function(
+    library_handle& handle, bool with_hidden, std::string_view name, const host_callee& code,
+    evidence_level minimum, std::source_location where, binding<host_callee>& made) {
   auto& library = static_cast<library_file&>(handle);
   auto& bound = *new bound_function(code, library, name);
   made = {&bound, shared<const resource>(&bound)};
   entry_match match;
   status outcome = find_entry(
-      library.contents, {bound.label, bound.signature, entry_kind::host_function, 0, where}, match);
+      library.contents,
+      {bound.label, bound.signature, entry_kind::host_function, 0, where, with_hidden}, match);
+  if (with_hidden)
+    outcome = check_hidden(library.contents, outcome, match.entry, {bound.label, where});
   if (!outcome.ok()) return outcome;
   made.evidence = match.evidence;
   if (match.evidence < minimum) {
@@ -94,7 +98,10 @@ bind_function(library_handle& handle, std::string_view name, const host_callee& 
 
   outcome = open_library(library, where);
   if (!outcome.ok()) return outcome;
-  bound.address = reinterpret_cast<any_function>(dlsym(library.handle, match.entry.symbol.c_str()));
+  bound.address =
+      match.entry.hidden
+          ? reinterpret_cast<any_function>(loaded_as(library.handle).bias + match.entry.address)
+          : reinterpret_cast<any_function>(dlsym(library.handle, match.entry.symbol.c_str()));
   if (bound.address == nullptr) {
     return fail(errc::name_not_found, {bound.label, where}, {loader_error()});
   }

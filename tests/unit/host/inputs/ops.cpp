@@ -36,6 +36,11 @@ VISIBLE int first(const float* values) { return values != nullptr ? 1 : 0; }
 VISIBLE void give_up(int) { throw std::runtime_error("gave up"); }
 __attribute__((used)) int private_sum(int a, int b) { return a + b; }
 
+__attribute__((used)) static int file_sum(int a, int b) { return a + b; }
+/// Named as g++ names a copy of `only_cloned` that it has given other parameters.
+__attribute__((used)) int cloned(int a) __asm__("_ZN3ops11only_clonedEii.constprop.0");
+int cloned(int a) { return a; }
+
 /// The context that this library's own runtime works in.
 VISIBLE cudaError_t allocate(void*& memory, cudaStream_t) { return cudaMalloc(&memory, 256); }
 VISIBLE cudaError_t select_device(int device, cudaStream_t) { return cudaSetDevice(device); }

@@ -91,6 +91,8 @@ class host_reader {
       if (defect found = elf_.name_symbol(table, symbol, name); !found.empty()) return found;
       // A dot marks a piece that the optimiser split off, such as "f.cold".
       if (name.empty() || contains(name, ".")) continue;
+      // Its address is that of the code which chooses it, and only the loader runs that.
+      if (hidden && symbol.is_indirect) continue;
       compiled_entry& function = file.entries.emplace_back();
       function.symbol = name;
       function.kind = entry_kind::host_function;

@@ -31,7 +31,7 @@ struct elf_section {
 struct elf_symbol {
   std::uint32_t name, other;
   std::uint32_t section;  ///< 0 if undefined or absolute
-  bool is_function, is_object, is_local;
+  bool is_function, is_indirect, is_object, is_local;
   std::uint64_t value, size;
 };
 
@@ -50,6 +50,7 @@ struct elf_symbol_table {
             .other = u8_at(entry, 5),
             .section = section,
             .is_function = type == 2 || type == 10,
+            .is_indirect = type == 10,
             .is_object = type == 1,
             .is_local = u8_at(entry, 4) >> 4 == 0,
             .value = u64_at(entry, 8),

@@ -81,6 +81,8 @@ class entry_search {
            runs_on(target, request_.capability);
   }
 
+  bool is_offered(const compiled_entry& read) const { return !read.hidden || request_.with_hidden; }
+
   name_match match_entry(const compiled_entry& read) const {
     if (read.kind != request_.kind || request_.name.empty()) return name_match::none;
     if (read.symbol == request_.name) return name_match::symbol;
@@ -131,9 +133,9 @@ class entry_search {
   }
 
   void consider(const compiled_entry& read, name_match how) {
-    if (read.hidden) hidden_ = &read;
-    if (!read.hidden && !runs(read.target)) elsewhere_ = &read;
-    if (read.hidden || !runs(read.target)) return;
+    if (!is_offered(read)) hidden_ = &read;
+    if (is_offered(read) && !runs(read.target)) elsewhere_ = &read;
+    if (!is_offered(read) || !runs(read.target)) return;
 
     const candidate next{&read, how, compare(*request_.signature, described(read))};
     if (!next.outcome.agrees()) {
@@ -154,7 +156,7 @@ class entry_search {
   }
 
   bool is_copy_of_best(const compiled_entry& read) const {
-    return read.kind == request_.kind && !read.hidden && runs(read.target) &&
+    return read.kind == request_.kind && is_offered(read) && runs(read.target) &&
            read.symbol == best_.entry->symbol;
   }
 
@@ -207,8 +209,8 @@ class entry_search {
     if (hidden_ != nullptr && request_.kind == entry_kind::host_function) {
       return fail(errc::name_not_found, about(),
                   {"'", label,
-                   "' has this function but hides it; export it with GANTRY_EXPORT, or "
-                   "with __attribute__((visibility(\"default\")))"});
+                   "' has this function but hides it; export it with GANTRY_EXPORT or default "
+                   "visibility, or bind it from the library's with_hidden()"});
     }
     const compiled_image* unread = unread_image();
     if (elsewhere_ != nullptr && unread == nullptr) {
