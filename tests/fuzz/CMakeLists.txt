@@ -1,5 +1,5 @@
 # A short run of each fuzz target, the same every time. docs/fuzzing.md has the long one.
-set(readers elf archive cubin fatbin ptx rewriter triton record symbol)
+set(readers elf archive cubin fatbin ptx rewriter triton folder record symbol)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 
 gantry_find_dependency(nlohmann_json)

@@ -64,6 +64,7 @@ constexpr reader readers[] = {
     {"ptx", is_anything, check_ptx},
     {"rewriter", is_anything, check_rewriting},
     {"triton", is_anything, check_triton_entry},
+    {"folder", is_anything, check_folder},
     {"record", is_anything, check_record},
     {"symbol", is_anything, check_symbol}};
 

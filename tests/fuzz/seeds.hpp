@@ -3,6 +3,7 @@
 
 #include <gantry/bounds/parse.hpp>
 
+#include "build_folder.hpp"
 #include "triton_entry.hpp"
 
 namespace gantry_fuzz {
@@ -20,6 +21,7 @@ class seed_writer {
   /// Ignores a file that no reader takes.
   void add_file(const fs::path& path) const {
     const std::string bytes = contents_of(path);
+    if (path.filename() == ait::model_file) add_folder(bytes, path.parent_path());
     compiled_file file;
     if (!read_compiled(bytes, "seed", reading::everything, file).ok()) return;
     const char* readers[] = {"cubin", "ptx", "fatbin", "elf", "archive"};
@@ -43,6 +45,14 @@ class seed_writer {
       std::string alone;
       if (extract_kernel(ptx, entry.symbol, alone).empty()) add("rewriter", alone);
     }
+  }
+
+  void add_folder(const std::string& header, const fs::path& folder) const {
+    std::string packed = header + '\f' + contents_of(folder / ait::container_file) + '\f';
+    for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
+      if (is_digit(file.stem().string().back())) packed += contents_of(file);
+    }
+    add("folder", packed);
   }
 
   void add_records(std::string_view library) const {

@@ -16,7 +16,7 @@ if(NOT CMAKE_CXX_COMPILER_LOADED)
   enable_language(CXX)
 endif()
 add_executable(gantry_tool main.cpp bind.cpp
-  inspect.cpp inspect_json.cpp inspect_text.cpp triton.cpp)
+  inspect.cpp inspect_folder.cpp inspect_json.cpp inspect_text.cpp triton.cpp)
 add_executable(gantry::gantry_tool ALIAS gantry_tool)
 target_link_libraries(gantry_tool PRIVATE gantry::gantry gantry_deps::nlohmann_json
   "$<TARGET_NAME_IF_EXISTS:gantry_warnings>")

@@ -1,6 +1,7 @@
 // `gantry bind`: from the files that it is given to a header.
 #include <gantry/triton/entry_files.hpp>
 
+#include "bind/from_folder.hpp"
 #include "bind/from_module.hpp"
 #include "bind/from_triton.hpp"
 #include "bind/output.hpp"
@@ -25,6 +26,20 @@ status read_module(const bind_options& chosen, header_parts& header) {
     return judge(path, "is no Triton entry, so it takes no --parameters, --unsigned or --writes");
   }
   return judge(path, describe_module(file, chosen, header));
+}
+
+status read_model(const bind_options& chosen, header_parts& header, std::set<std::string>& read) {
+  const std::string& path = chosen.inputs[0];
+  if (chosen.inputs.size() != 1 || !chosen.name.empty() || !chosen.parameters.empty() ||
+      !chosen.unsigned_parameters.empty() || !chosen.writes.empty()) {
+    return judge(path,
+                 "is an AITemplate build folder, so it takes no other input, --name, "
+                 "--parameters, --unsigned or --writes");
+  }
+  ait::build_folder folder;
+  if (status outcome = read_build_folder(path, folder); !outcome.ok()) return outcome;
+  for (const std::string& file : folder.files) read.insert(ait::folder_files{path}.path_of(file));
+  return judge(path, describe_folder(folder, chosen.kernels, header));
 }
 
 status read_entries(const bind_options& chosen, header_parts& header, std::set<std::string>& read) {
@@ -86,7 +101,9 @@ exit_code bind(arguments words) {
   std::set<std::string> read;
   const bool is_module = chosen.inputs.size() == 1 && !is_triton_entry(chosen.inputs[0]);
   if (is_module) read.insert(chosen.inputs[0]);
-  const status outcome = is_module ? read_module(chosen, parts) : read_entries(chosen, parts, read);
+  const status outcome = is_module                           ? read_module(chosen, parts)
+                         : is_build_folder(chosen.inputs[0]) ? read_model(chosen, parts, read)
+                                                             : read_entries(chosen, parts, read);
   if (!outcome.ok()) {
     print_line(stderr, outcome.message());
     return failure;

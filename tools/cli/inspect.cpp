@@ -2,6 +2,7 @@
 #include "inspect.hpp"
 
 #include "command_line.hpp"
+#include "folder.hpp"
 
 namespace gantry_tool {
 namespace {
@@ -10,7 +11,7 @@ constexpr const char* help = R"(usage: gantry inspect [OPTION...] FILE
 
 Prints each kernel or exported function of a cubin, a fatbin, PTX, a library, a program or an object
 file, with as much of its parameters as the file shows. FILE may also be a Triton cache entry: its
-folder, JSON or cubin.
+folder, JSON or cubin. Of an AITemplate build folder, it prints the model and its operators.
 
   --json         print JSON instead of text
   --name TEXT    only entries whose name contains TEXT, or whose symbol is TEXT
@@ -50,6 +51,19 @@ defect parse(arguments words, options& chosen) {
   return {};
 }
 
+exit_code inspect_folder(const options& chosen) {
+  if (chosen.capability != 0) {
+    return refuse_usage("gantry inspect", "--arch needs a compiled file, not a build folder");
+  }
+  ait::build_folder folder;
+  if (const gantry::status outcome = read_build_folder(chosen.path, folder); !outcome.ok()) {
+    print_line(stderr, outcome.message());
+    return failure;
+  }
+  print_folder(chosen.path, std::move(folder), chosen.name_part, chosen.json);
+  return success;
+}
+
 }  // namespace
 
 exit_code inspect(arguments words) {
@@ -61,6 +75,7 @@ exit_code inspect(arguments words) {
     std::puts(help);
     return success;
   }
+  if (is_build_folder(chosen.path)) return inspect_folder(chosen);
 
   mapped_file mapping;
   compiled_file file;

@@ -24,7 +24,8 @@ struct header_parts {
   std::string entry_point;
   std::set<std::string> includes = {"cstdint"};
   std::vector<written_kernel> kernels;
-  word_list codes;  ///< the members of each struct that holds code
+  word_list codes;          ///< the members of each struct that holds code
+  std::string descriptors;  ///< declarations that come with no launcher and no code
 };
 
 /// No kernel gets such a name: only a reserved word is given a trailing underscore.
@@ -53,25 +54,29 @@ inline std::string use_cuda_type(std::string_view type, header_parts& header) {
   return text({type.starts_with("__") ? "" : "::", type});
 }
 
+/// Whole lines, that give a descriptor this name. There is a remark for each entry.
+inline std::string alias_text(const std::string& name, const word_list& entries,
+                              const word_list& remarks) {
+  std::string out = text({"using ", name, " = gantry::signature<"});
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    append(out, {"\n    ", entries[i], i + 1 < entries.size() ? "," : ">;",
+                 remarks[i].empty() ? "" : "  // ", remarks[i]});
+  }
+  return out + (entries.empty() ? ">;\n" : "\n");
+}
+
 inline std::string kernel_text(const written_kernel& kernel) {
   const std::string signature = signature_name(kernel.identifier);
-  std::string out = text({kernel.comment, "using ", signature, " = gantry::signature<"});
-  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-    append(out, {"\n    ", kernel.parameters[i], i + 1 < kernel.parameters.size() ? "," : ">;",
-                 kernel.remarks[i].empty() ? "" : "  // ", kernel.remarks[i]});
-  }
-  append(out, {kernel.parameters.empty() ? ">;" : "", "\nGANTRY_EMBEDDED inline constexpr ",
-               kernel.launcher, "\n    ", signature, kernel.launcher_end, " ", kernel.identifier,
-               " = {};\n"});
+  std::string out = kernel.comment + alias_text(signature, kernel.parameters, kernel.remarks);
+  append(out, {"GANTRY_EMBEDDED inline constexpr ", kernel.launcher, "\n    ", signature,
+               kernel.launcher_end, " ", kernel.identifier, " = {};\n"});
   // No list of macros is complete, and any header may bring more.
   const std::string& name = kernel.identifier;
   return text({"#pragma push_macro(\"", name, "\")\n#undef ", name, "\n", out,
                "#pragma pop_macro(\"", name, "\")\n\n"});
 }
 
-/// The guard and the inner namespace are named after the contents, so that copies of a header are
-/// one, and different headers never share a symbol even if their kernels share a name.
-inline std::string header_text(const header_parts& header, const std::string& scope) {
+inline std::string launchers_text(const header_parts& header) {
   std::string body;
   for (std::size_t i = 0; i < header.codes.size(); ++i) {
     append(body, {"struct ", code_name(i), ";\n"});
@@ -83,7 +88,13 @@ inline std::string header_text(const header_parts& header, const std::string& sc
     append(body, {"struct ", code_name(i), " {\n  GANTRY_EMBEDDED static constexpr int format = ",
                   header_format, ";\n", header.codes[i], "};\n"});
   }
-  body += "#pragma GCC diagnostic pop\n";
+  return body + "#pragma GCC diagnostic pop\n";
+}
+
+/// The guard and the inner namespace are named after the contents, so that copies of a header are
+/// one, and different headers never share a symbol even if their kernels share a name.
+inline std::string header_text(const header_parts& header, const std::string& scope) {
+  const std::string body = header.descriptors.empty() ? launchers_text(header) : header.descriptors;
   content_hash hash;
   hash.add_text(scope);
   hash.add_text(body);

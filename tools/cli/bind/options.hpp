@@ -8,14 +8,16 @@ namespace gantry_tool {
 
 inline constexpr const char* bind_help = R"(usage: gantry bind [OPTION...] FILE
        gantry bind [OPTION...] TRITON_ENTRY...
+       gantry bind [OPTION...] BUILD_FOLDER
 
 Writes a C++ header with the code of a cubin, a fatbin, PTX or a Triton cache entry, and a descriptor
 and a launcher for each kernel. Several Triton entries are specialisations of one kernel. FILE may
-also be a library, a program or an object file with kernels in it.
+also be a library, a program or an object file with kernels in it. Of an AITemplate build folder, it
+writes the descriptors of the model, its constants and its operators.
 
   -o, --output FILE   replace FILE atomically, instead of printing the header
   --namespace NAME    the namespace of the launchers; by default "kernels"
-  --kernel NAME       only the kernels of this name or symbol; may be repeated
+  --kernel NAME       only the kernels or operators of this name or symbol; may be repeated
   --name NAME         what to call the launcher, if there is just one
   --depfile FILE      also write the files that were read, as a Make rule
   -h, --help          print this help
