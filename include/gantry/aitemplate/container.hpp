@@ -14,6 +14,7 @@ struct port {
   std::string name;
   dtype type = dtype::unset;
   std::vector<std::int64_t> largest;
+  bool is_filled = false;  ///< an output that is written to its largest size, whatever the inputs
 };
 
 struct constant {

@@ -1,6 +1,7 @@
 // One loaded model: its library, its container, and the context that both belong to.
 #pragma once
 
+#include <gantry/aitemplate/fills.hpp>
 #include <gantry/aitemplate/gate.hpp>
 #include <gantry/aitemplate/match.hpp>
 #include <gantry/impl/dispatch/sinks.hpp>
@@ -128,6 +129,7 @@ inline status open(instance& model, stream on, std::source_location where) {
   if (!model.box.read(model.facts)) {
     return model_failure(about, errc::invalid_file, "could not describe itself");
   }
+  find_fills(model.library, model.facts);
   outcome = model.matched.match(model.facts, about);
   if (!outcome.ok()) return outcome;
   return fold(model, model.box, model.facts.constants, stream, about, model.is_ready);

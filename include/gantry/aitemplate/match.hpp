@@ -41,7 +41,7 @@ inline status refuse_type(const subject& about, const parameter_description& par
 }
 
 /// A descriptor in which every extent of an output that the inputs do not decide has become the
-/// model's largest. Calls are checked against this one.
+/// model's largest, as has each of an output that it fills. Calls are checked against this one.
 class matched_signature {
  public:
   explicit matched_signature(const signature_description& declared)
@@ -164,7 +164,8 @@ class matched_signature {
       int count = 0, unknown = 0;
       const std::int64_t implied = known_product(declared, count, unknown);
       if (count == 0 && implied != largest) return refuse_extent(index, axis, implied, model);
-      mine.shape[axis] = count != 0 && parameter.what == role::out ? extent{largest} : declared;
+      const bool is_undecided = count != 0 && parameter.what == role::out;
+      mine.shape[axis] = is_undecided || mine.actual->is_filled ? extent{largest} : declared;
     }
     parameter.shape = mine.shape;
     set_volume(parameter);

@@ -57,12 +57,24 @@ inline cudaError_t invoke_model(const host_call& made, cudaStream_t stream, stat
   return cudaSuccess;
 }
 
+/// Adds the reason to a refusal of an output that seems large enough for the inputs.
+GANTRY_DETAIL_COLD inline status explained(const status& failed, const instance& model,
+                                           std::source_location where) {
+  const bool is_size =
+      failed.code() == errc::buffer_too_small || failed.code() == errc::shape_mismatch;
+  const port* actual =
+      is_size && failed.argument() > 0 ? model.matched.port_of(failed.argument() - 1) : nullptr;
+  if (actual == nullptr || !actual->is_filled) return failed;
+  return restated(failed, where, {},
+                  {"; the model fills this output's largest shape, whatever its inputs"});
+}
+
 inline status run(instance& model, stream on, void** arguments, std::source_location where,
                   const run_storage& room) {
   const model_call made = {
       {{model, model.matched.description(), arguments, where}, nullptr}, model, room};
   const status outcome = submit(made, on);
-  return outcome.ok() ? check_results(made, room) : outcome;
+  return outcome.ok() ? check_results(made, room) : explained(outcome, model, where);
 }
 
 inline status load(stream on, const std::string& path, const signature_description& declared,
