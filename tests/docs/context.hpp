@@ -30,6 +30,18 @@ extern int shared_limit;
 extern void* workspace;
 }  // namespace page_aitemplate
 
+namespace page_aitemplate_folders {
+extern __half *x, *skip, *y, *root, *bias, *gamma, *beta;
+namespace net {
+template <gantry::parameter_name Name>
+using row = gantry::in<Name, __half, gantry::shape<64>>;
+using model_signature =
+    gantry::signature<row<"x">, row<"skip">, gantry::out<"y", __half, gantry::shape<64>>>;
+using constants_signature = gantry::signature<row<"root">, row<"bias">>;
+using layernorm_4_signature = void(void*, void*, void*, void*, int, int, float, cudaStream_t);
+}  // namespace net
+}  // namespace page_aitemplate_folders
+
 namespace page_errors {
 void negate_kernel(float* x, int n);
 }
