@@ -67,8 +67,7 @@ class invocation {
   /// A host function may write before it fails. A refusal writes nothing.
   static bool may_have_run(errc code) {
     return code == errc::cuda_failure || code == errc::callee_threw ||
-           code == errc::earlier_error || code == errc::wrong_stream ||
-           code == errc::out_of_bounds;
+           code == errc::earlier_error || code == errc::wrong_stream || code == errc::out_of_bounds;
   }
 
   GANTRY_DETAIL_INLINE void mark_outputs() const {

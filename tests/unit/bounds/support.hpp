@@ -21,7 +21,7 @@ inline std::string read_file(const std::string& path) {
 /// first three are loaded into the registers of their names.
 inline std::string kernel_around(std::string_view body, std::string_view before = "") {
   return text({".version 8.0\n.target sm_80\n.address_size 64\n", before,
-R"(
+               R"(
 .visible .entry k(.param .u64 x, .param .u64 y, .param .u64 n, .param .align 8 .b8 s[24]) {
 .reg .b64 %x, %y, %n, %a, %b, %rd<4>; .reg .b32 %r; .reg .pred %p;
 ld.param.u64 %x, [x]; ld.param.u64 %y, [y]; ld.param.u64 %n, [n];
