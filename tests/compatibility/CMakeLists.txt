@@ -1,8 +1,8 @@
 # What later releases must keep: the public names, and files that release 0.1 wrote in format_1/.
 add_library(compatibility_library MODULE format_1/library.cpp)
-gantry_add_unit_test(compatibility SOURCES descriptors.cpp features.cpp occupancy.cpp overlap.cpp
-  NEEDS nlohmann_json HEADER_ONLY)
-gantry_join_sources(unit.compatibility descriptors.cpp occupancy.cpp overlap.cpp)
+gantry_add_unit_test(compatibility SOURCES descriptors.cpp features.cpp hidden.cpp
+  occupancy.cpp overlap.cpp NEEDS nlohmann_json HEADER_ONLY)
+gantry_join_sources(unit.compatibility descriptors.cpp hidden.cpp occupancy.cpp overlap.cpp)
 if(TARGET unit.compatibility)
   add_dependencies(unit.compatibility compatibility_library gantry_stand_in_model)
   target_compile_definitions(unit.compatibility PRIVATE

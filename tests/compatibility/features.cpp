@@ -194,7 +194,6 @@ TEST_CASE("host functions") {
   CHECK(recorded.value() == 0);
   const auto library = gantry::shared_library::load(OLD_LIBRARY);
   CHECK(gantry::bind<int()>(library, "bare", gantry::unverified)(gantry::legacy_stream) == 7);
-  CHECK(gantry::try_bind<int()>(library.with_hidden(), "bare", gantry::unverified).ok());
   CHECK(gantry::shared_library::try_load("./absent.so").code() == errc::unreadable_file);
 }
 
