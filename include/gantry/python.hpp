@@ -15,20 +15,12 @@
 #endif
 
 #include <launch.hpp>
-#include <gantry/python/debugging.hpp>
-#include <gantry/python/help.hpp>
+#include <gantry/python/define.hpp>
 #include <gantry/python/invocation.hpp>
 #include <gantry/python/results.hpp>
 // clang-format on
 
 GANTRY_DETAIL_PYTHON_BEGIN
-
-/// A launch's failure, under the name that Python knows. A fault's report has its own subject.
-[[noreturn]] GANTRY_DETAIL_COLD inline void refuse_launch(const status& failed,
-                                                          const function& called) {
-  if (is_sticky(failed.cuda_code())) throw refusal(failed);
-  throw refusal(restated(failed, {}, called.name));
-}
 
 template <class Launcher, class Parameters = typename Launcher::detail_parameters,
           class Configs = typename Launcher::detail_configs>
@@ -41,11 +33,15 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
   static constexpr bool has_names = (!Parameter::name().empty() && ...);
 
   exposed(const char* given_name, Launcher target)
-      : function(given_name, description(), facts, py::option_count(list<Config...>{})),
-        launcher_(std::move(target)) {}
+      : function(given_name, description(), facts, py::option_count(list<Config...>{}), entered),
+        launcher_(std::move(target)) {
+    using outcome =
+        decltype(launcher_.detail_run(legacy_stream, std::declval<Config>()..., nullptr));
+    has_result = !std::is_same_v<outcome, status>;
+  }
 
-  GANTRY_DETAIL_HOT static PyObject* enter(PyObject* self, PyObject* const* values,
-                                           Py_ssize_t positional, PyObject* names) try {
+  GANTRY_DETAIL_HOT static PyObject* entered(PyObject* self, PyObject* const* values,
+                                             Py_ssize_t positional, PyObject* names) try {
     auto& called = static_cast<exposed&>(*function_in(self));
     PyObject* given[count + all_options] = {};
     called.match(values, positional, names, given);
@@ -69,7 +65,7 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
   static constexpr std::size_t count = sizeof...(Parameter);
   static constexpr type_facts facts[count + 1] = {facts_of<Parameter>()..., {}};
 
-  GANTRY_DETAIL_HOT __attribute__((noinline)) PyObject* call(PyObject* const* given,
+  GANTRY_DETAIL_HOT __attribute__((noinline)) PyObject* call(PyObject** given,
                                                              const Config&... shape) {
     argument_room rooms[count + 1];
     void* arguments[count + 1] = {};
@@ -77,33 +73,16 @@ class exposed<Launcher, list<Parameter...>, list<Config...>> final : public func
     made.convert();
     auto outcome =
         made.run([&](stream on) { return launcher_.detail_run(on, shape..., arguments); });
-    if (!outcome.ok()) refuse_launch(outcome, *this);
+    if (!outcome.ok()) refuse_launch(outcome, name);
     if constexpr (requires { typename Launcher::detail_keeps_buffers; }) {
       kept.resize(count);
       for (std::size_t i = 0; i < count; ++i) kept[i] = nb::borrow(given[i]);
     }
-    return to_python(outcome, *this).release().ptr();
+    return made.results(to_python(outcome, *this));
   }
 
   Launcher launcher_;
 };
-
-using fast_call = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
-
-GANTRY_DETAIL_COLD inline void add_function(nb::handle scope, nb::handle owner, fast_call enter,
-                                            std::string_view summary) {
-  make_constants();
-  function& added = *function_in(owner.ptr());
-  added.help = help_text(added, summary);
-  added.method = {added.name.c_str(),
-                  reinterpret_cast<PyCFunction>(reinterpret_cast<any_function>(enter)),
-                  METH_FASTCALL | METH_KEYWORDS, added.help.c_str()};
-  const nb::object module_name = scope.attr("__name__");
-  scope.attr(added.name.c_str()) =
-      owned(PyCFunction_NewEx(&added.method, owner.ptr(), module_name.ptr()));
-  add_error_class(scope);
-  add_debugging(scope);
-}
 
 GANTRY_DETAIL_PYTHON_END
 
@@ -111,11 +90,13 @@ GANTRY_DETAIL_BEGIN
 namespace python {
 
 /// Adds a function to `scope` that checks its arguments against the launcher's descriptor and
-/// calls a copy of the launcher. `summary` opens its help. The module also gains `CudaError`,
-/// `synchronize`, `explain` and `set_debug`, unless it has those names.
-template <class Launcher>
+/// calls a copy of the launcher. `summary` opens its help, and each default is a
+/// `nanobind::arg("name") = value`. It joins earlier functions of that name that differ only in
+/// their tensors' dtypes, and replaces any other. The module also gains `CudaError`, `synchronize`,
+/// `explain` and `set_debug`, unless it has those names.
+template <class Launcher, class... Default>
 void def(const nanobind::module_& scope, const char* name, const Launcher& launcher,
-         std::string_view summary = {}) {
+         std::string_view summary = {}, const Default&... defaults) {
   constexpr bool is_launcher = requires { typename Launcher::detail_configs; };
   static_assert(is_launcher,
                 "gantry: def takes a launcher, such as gantry::launch<kernel, descriptor> or "
@@ -127,8 +108,10 @@ void def(const nanobind::module_& scope, const char* name, const Launcher& launc
                   "gantry::signature<>, not a function type");
     if constexpr (exposed::has_names) {
       const nanobind::object owner = detail::py::make_owner();
-      detail::py::function_in(owner.ptr()) = new exposed(name, launcher);
-      detail::py::add_function(scope, owner, exposed::enter, summary);
+      auto* added = detail::py::function_in(owner.ptr()) = new exposed(name, launcher);
+      (detail::py::set_default(*added, defaults.name_, defaults.value), ...);
+      added->help = detail::py::help_text(*added, summary);
+      detail::py::add_function(scope, owner);
     }
   }
 }

@@ -30,6 +30,8 @@ void integers(std::int8_t, std::uint32_t, std::int64_t, std::uint64_t) {}
 void reals(__half, float, double) {}
 void others(bool, mode, affine) {}
 void clashes(int, int, int) {}
+template <class T>
+void scale(T*, const T*, short, int, int, float) {}
 
 cudaError_t scale_size(const std::int64_t* size, std::int64_t* doubled, affine* both, float*,
                        cudaStream_t) {
@@ -109,6 +111,17 @@ void def_kernels(const nb::module_& m, fake_loader& gpu) {
                                            out<"dst", __half, shape<"n">>, scalar<"n", int>>>());
 }
 
+template <class T>
+void def_scale(const nb::module_& m, fake_loader& gpu) {
+  using scale_signature =
+      signature<out<"y", T, shape<"rows", "columns">, strides<"y_pitch", 1>>,
+                in<"x", T, shape<"rows", "columns">, strides<"x_pitch", 1>>, scalar<"rows", short>,
+                scalar<"y_pitch", int>, scalar<"x_pitch", int>, scalar<"factor", float>,
+                grid_is<"rows">, block_is<32>>;
+  gpu.kernel(scale<T>);
+  python::def(m, "scale", launch<scale<T>, scale_signature>, "", nb::arg("factor") = 0.5);
+}
+
 void def_host_functions(nb::module_& m) {
   python::def(
       m, "scale_size",
@@ -154,6 +167,19 @@ void bind_driver(nb::module_& m, fake_loader& gpu) {
       received.append(static_cast<const char*>(parameters[i]), watched[i]);
     }
   };
+  static std::vector<std::vector<std::uintptr_t>> waits;
+  gpu.table.create_event.function = [](CUevent*, unsigned) { return CUDA_SUCCESS; };
+  gpu.table.record_event.function = [](CUevent, CUstream on) {
+    return waits.push_back({reinterpret_cast<std::uintptr_t>(on)}), CUDA_SUCCESS;
+  };
+  gpu.table.wait_for_event.function = [](CUstream on, CUevent, unsigned) {
+    return waits.back().push_back(reinterpret_cast<std::uintptr_t>(on)), CUDA_SUCCESS;
+  };
+  m.def("take_waits", [] { return std::exchange(waits, {}); });
+  m.def("driver_table", [&] { return reinterpret_cast<std::uintptr_t>(&gpu.table); });
+  m.def("add_kernel",
+        [&](const char* symbol, const std::vector<std::size_t>& sizes) { gpu.add(symbol, sizes); });
+  m.def("open_model", [] { stand_in::open(STAND_IN_MODEL); });
   m.def("watch", [](const std::vector<std::size_t>& sizes) { watched = sizes; });
   m.def("received", [] { return nb::bytes(received.data(), received.size()); });
   m.def("allocate", [&](std::size_t size, int device, bool pinned) {
@@ -200,6 +226,9 @@ NB_MODULE(stand_in, m) {
   bind_producer(m);
   bind_driver(m, gpu);
   def_kernels(m, gpu);
+  def_scale<__half>(m, gpu);
+  def_scale<float>(m, gpu);
+  def_scale<float>(m, gpu);
   def_host_functions(m);
   // A module may define one of gantry's names later, too.
   nb::module_ own = m.def_submodule("own");

@@ -44,7 +44,7 @@ class Keywords(StandInCase):
         x = WithTable(8)
         for words, values, options in [
             ("takes 4 positional arguments, but got 5", (x, x, 1, 8, 1), ONE),
-            ("argument 4 'n' is missing", (x, x, 1), ONE),
+            ("argument 3 'a' is missing", (x, x), ONE),
             ("got 'a' twice", (x, x, 1, 8), {"a": 1, **ONE}),
             ("has no keyword 'blocks'; it takes y, x, a, n,", (x, x, 1, 8), {"blocks": 1}),
             ("needs grid=", (x, x, 1, 8), {"block": 1}),
@@ -93,8 +93,12 @@ class Keywords(StandInCase):
 class Function(StandInCase):
     def test_signatures(self):
         rest = "shared_bytes=0, cluster=None, cooperative=False, dependent=False, stream=None"
-        self.assertEqual(str(inspect.signature(ops.axpy)), f"(y, x, a, n, *, grid, block, {rest})")
-        self.assertEqual(str(inspect.signature(ops.triton)), "(src, dst, n, *, grid, stream=None)")
+        self.assertEqual(
+            str(inspect.signature(ops.axpy)), f"(y, x, a, n=None, *, grid, block, {rest})"
+        )
+        self.assertEqual(
+            str(inspect.signature(ops.triton)), "(src, dst=None, n=None, *, grid, stream=None)"
+        )
         self.assertEqual(str(inspect.signature(ops.holds_gil)), "(*, stream=None)")
 
     def test_help(self):
@@ -104,12 +108,12 @@ class Function(StandInCase):
         )  # Python 3.13 wraps a long signature.
         for line in [
             "built-in function images in module stand_in",
-            "(y, x, gamma, workspace, n, *, grid, block,",
+            "(y, x, gamma, workspace=None, n=None, *, grid, block,",
             "A kernel that does nothing.",
-            "y: tensor of float16, written, shape (n, 14, 14, 8), aligned to 16 bytes\n",
+            "y: tensor of float16, written, shape (n, 14, 14, 8), aligned to 16 bytes; by default",
             "gamma: tensor of float16, read, shape (8), or None\n",
-            "workspace: tensor of any dtype, read and written, at least 64*n bytes\n",
-            "n: int32, from 0 to 100, a multiple of 2\n",
+            "workspace: tensor of any dtype, read and written, at least 64*n bytes; by default",
+            "n: int32, from 0 to 100, a multiple of 2; by default from the tensors\n",
             "shape (rows, _), strides (pitch, 1)\n",
             "doubled: int64 on the host, written\n",
         ]:

@@ -118,7 +118,7 @@ class HostFunctions(StandInCase):
         for kind, words, values in [
             (ValueError, "'y' has shape (4), but needs (size) with size = 5", (5, good, None)),
             (ValueError, "which does not fit int64_t", (2**63, good, None)),
-            (TypeError, "'size' is None", (None, good, None)),
+            (TypeError, "'doubled' is None", (4, None, None)),
             (TypeError, "'size' is of type WithTable", (y, good, None)),
             (TypeError, "'doubled' is of type int, but needs writable host memory", (4, 0, None)),
             (TypeError, "'doubled' holds int32, but needs int64", (4, ctypes.c_int(), None)),

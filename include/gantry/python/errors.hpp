@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <gantry/core/error.hpp>
+#include <gantry/impl/driver/failure.hpp>
 
 #define GANTRY_DETAIL_PYTHON_BEGIN \
   GANTRY_DETAIL_BEGIN              \
@@ -43,6 +44,13 @@ GANTRY_DETAIL_INLINE void demand(const status& outcome) {
     throw refusal(outcome);
 }
 
+/// A launch's failure, under the name that Python knows. A fault's report has its own subject.
+[[noreturn]] GANTRY_DETAIL_COLD inline void refuse_launch(const status& failed,
+                                                          std::string_view name) {
+  if (is_sticky(failed.cuda_code())) throw refusal(failed);
+  throw refusal(restated(failed, {}, name));
+}
+
 /// Takes a new reference from Python's API, or throws the error that null stands for.
 inline nb::object owned(PyObject* made) {
   if (made == nullptr) throw nb::python_error();
@@ -53,7 +61,7 @@ inline std::string to_text(nb::handle value) {
   const nb::object words = owned(PyObject_Str(value.ptr()));
   const nb::object bytes =
       owned(PyUnicode_AsEncodedString(words.ptr(), "utf-8", "backslashreplace"));
-  return PyBytes_AsString(bytes.ptr());
+  return {PyBytes_AsString(bytes.ptr()), static_cast<std::size_t>(PyBytes_Size(bytes.ptr()))};
 }
 
 /// A callee's message or a path may hold any bytes.

@@ -2,6 +2,7 @@
 // a call's arguments to them.
 #pragma once
 
+#include <climits>
 #include <gantry/launcher/host_callee.hpp>
 #include <gantry/python/options.hpp>
 #include <gantry/python/producer.hpp>
@@ -9,19 +10,26 @@
 
 GANTRY_DETAIL_PYTHON_BEGIN
 
+using fast_call = PyObject* (*)(PyObject*, PyObject* const*, Py_ssize_t, PyObject*);
+
 /// It points into itself, so it stays where it is made.
 class function {
  public:
-  function(const char* given_name, const signature_description& described, const type_facts* facts,
-           int options)
-      : name(given_name), about{name}, signature(described), option_count(options) {
+  /// `facts` has an entry for each parameter, or is null if no C++ type is known.
+  function(std::string_view given_name, const signature_description& described,
+           const type_facts* facts, int options, fast_call entry)
+      : name(given_name), about{name}, signature(described), option_count(options), enter(entry) {
+    make_constants();
     for (int i = 0; i < signature.parameter_count; ++i) {
       const parameter_description& declared = signature.parameters[i];
       const type_description* element = declared.type->pointee;
-      parameters.push_back({facts[i],
+      const dl::element_format format =
+          element != nullptr ? dl::format_for(*element) : dl::element_format{};
+      parameters.push_back({facts != nullptr ? facts[i] : type_facts{},
                             declared,
                             {name, {}, i + 1, declared.name},
-                            element != nullptr ? dl::format_for(*element) : dl::element_format{}});
+                            format,
+                            omission_of(signature, i, format)});
       add_keyword(std::string(declared.name));
     }
     for (int i = 0; i < option_count; ++i) add_keyword(option_spellings[i].name);
@@ -31,24 +39,42 @@ class function {
   virtual ~function() = default;
 
   /// Fills `given`, which starts as nulls, with the parameters' arguments and then the options.
-  GANTRY_DETAIL_INLINE void match(PyObject* const* arguments, Py_ssize_t positional,
+  GANTRY_DETAIL_INLINE void place(PyObject* const* arguments, Py_ssize_t positional,
                                   PyObject* names, PyObject** given) const {
     const int count = signature.parameter_count;
-    if (positional > count) [[unlikely]] {
-      refuse_type(about, {"takes ", count, " positional arguments, but got ", positional});
+    if (const int most = count + (stream_place <= count ? 1 : 0); positional > most) [[unlikely]] {
+      refuse_type(about, {"takes ", most, " positional arguments, but got ", positional});
     }
-    for (Py_ssize_t i = 0; i < positional; ++i) given[i] = arguments[i];
+    for (Py_ssize_t i = 0; i < positional; ++i) {
+      given[i < stream_place    ? i
+            : i == stream_place ? count + stream_option
+                                : i - 1] = arguments[i];
+    }
     const Py_ssize_t named = names != nullptr ? PyTuple_Size(names) : 0;
     for (Py_ssize_t i = 0; i < named; ++i) {
       PyObject* keyword = PyTuple_GetItem(names, i);
-      PyObject*& place = given[position_of(keyword)];
-      if (place != nullptr) [[unlikely]]
+      PyObject*& slot = given[position_of(keyword)];
+      if (slot != nullptr) [[unlikely]]
         refuse_type(about, {"got '", to_text(keyword), "' twice"});
-      place = arguments[positional + i];
+      slot = arguments[positional + i];
     }
-    for (auto i = static_cast<int>(positional); i < count + option_count; ++i) {
-      if (given[i] == nullptr && (i < count || fallback_of(i - count) == nullptr)) [[unlikely]]
-        refuse_missing(static_cast<std::size_t>(i));
+  }
+
+  /// `place`, and then the defaults. What stays null may be left out.
+  GANTRY_DETAIL_INLINE void match(PyObject* const* arguments, Py_ssize_t positional,
+                                  PyObject* names, PyObject** given) const {
+    place(arguments, positional, names, given);
+    const std::size_t count = parameters.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      if (given[i] != nullptr) continue;
+      given[i] = parameters[i].fallback.ptr();
+      if (given[i] == nullptr && parameters[i].if_omitted == omission::refused) [[unlikely]]
+        refuse_type(parameters[i].about, {"is missing"});
+    }
+    for (int which = grid_option; which <= block_option && which < option_count; ++which) {
+      const std::size_t index = count + static_cast<std::size_t>(which);
+      if (given[index] == nullptr && fallback_of(which) == nullptr) [[unlikely]]
+        refuse_type(about, {"needs ", to_text(keywords[index]), "="});
     }
   }
 
@@ -63,11 +89,16 @@ class function {
   const subject about;
   const signature_description& signature;
   const int option_count;
+  const fast_call enter;
+  int stream_place = INT_MAX;  ///< among the positional arguments, if the stream is one of them
+  bool has_result = false;     ///< the callee gives a value
   std::vector<parameter> parameters;
-  std::vector<nb::object> keywords;  ///< interned; of the parameters, then of the options
-  std::vector<nb::object> kept;      ///< the last arguments, if the callee goes on using them
+  std::vector<nb::object> keywords;   ///< interned; of the parameters, then of the options
+  std::vector<nb::object> kept;       ///< the last arguments, if the callee goes on using them
+  std::vector<nb::object> overloads;  ///< the owners of the functions that this one chooses from
   producer_cache producers;
-  std::string help;
+  std::string help;           ///< without the signature
+  std::string documentation;  ///< with it
   PyMethodDef method = {};
 
  private:
@@ -101,39 +132,12 @@ class function {
     }
     refuse_type(about, {"has no keyword '", to_text(keyword), "'; it takes ", known});
   }
-
-  [[noreturn]] GANTRY_DETAIL_COLD void refuse_missing(std::size_t index) const {
-    if (index < parameters.size()) refuse_type(parameters[index].about, {"is missing"});
-    refuse_type(about, {"needs ", to_text(keywords[index]), "="});
-  }
 };
 
 /// A built-in function's `self` owns its `function`. That `self` is a module, because only then do
 /// `help`, `repr` and `pickle` see an ordinary function and not a method.
 inline function*& function_in(PyObject* self) {
   return *static_cast<function**>(PyModule_GetState(self));
-}
-
-inline nb::object make_owner() {
-  static PyModuleDef definition = {
-      PyModuleDef_HEAD_INIT,
-      "gantry_function",
-      nullptr,
-      sizeof(function*),
-      nullptr,
-      nullptr,
-      [](PyObject* self, visitproc visit, void* arg) {
-        const function* held = function_in(self);
-        if (held == nullptr) return 0;
-        for (const nb::object& argument : held->kept) Py_VISIT(argument.ptr());
-        return held->producers.traverse(visit, arg);
-      },
-      [](PyObject* self) {
-        if (function* held = function_in(self)) held->kept.clear(), held->producers.clear();
-        return 0;
-      },
-      [](void* self) { delete function_in(static_cast<PyObject*>(self)); }};
-  return owned(PyModule_Create(&definition));
 }
 
 GANTRY_DETAIL_PYTHON_END

@@ -44,28 +44,66 @@ GANTRY_DETAIL_COLD inline std::string value_help(const parameter& shown) {
   return out;
 }
 
-/// The first line is in the form from which Python reads a built-in function's signature.
+/// A default as Python can read it back from a signature; empty if the parameter is required.
+GANTRY_DETAIL_COLD inline std::string default_text(const parameter& shown) {
+  PyObject* value = shown.fallback.ptr();
+  if (value == nullptr && shown.if_omitted == omission::refused) return {};
+  if (value == nullptr) return shown.declared.nullable ? "..." : "None";
+  const bool is_literal =
+      value == Py_None || PyBool_Check(value) || PyLong_CheckExact(value) ||
+      (PyFloat_CheckExact(value) && __builtin_isfinite(PyFloat_AsDouble(value)));
+  return is_literal ? to_text(value) : "...";
+}
+
+/// The first line of a built-in function's help, from which Python reads its signature. Its syntax
+/// has no default before a required parameter, so only the later lines tell of those.
+GANTRY_DETAIL_COLD inline std::string signature_line(const function& shown) {
+  const std::size_t count = shown.parameters.size();
+  const auto keyword = [&](int which) {
+    return to_text(shown.keywords[count + static_cast<std::size_t>(which)]);
+  };
+  std::string out;
+  for (int which = grid_option; which < shown.option_count; ++which) {
+    append(out, {", ", keyword(which)});
+    if (const char* fallback = shown.fallback_of(which)) append(out, {"=", fallback});
+  }
+  const auto stream_place = static_cast<std::size_t>(shown.stream_place);
+  if (stream_place > count) append(out, {", ", keyword(stream_option), "=None"});
+  if (!out.empty()) out = ", *" + out;
+
+  bool is_tail = true;
+  const auto prepend = [&](const std::string& name, const std::string& fallback) {
+    is_tail = is_tail && !fallback.empty();
+    out = text({", ", name, is_tail ? "=" + fallback : "", out});
+  };
+  for (std::size_t i = count + 1; i-- > 0;) {
+    if (i < count) prepend(to_text(shown.keywords[i]), default_text(shown.parameters[i]));
+    if (i == stream_place) prepend(keyword(stream_option), "None");
+  }
+  return text({shown.name, "(", std::string_view(out).substr(2), ")\n--\n\n"});
+}
+
+/// A line for each parameter, option and demand.
 GANTRY_DETAIL_COLD inline std::string help_text(const function& shown, std::string_view summary) {
-  std::string out = text({shown.name, "("});
+  const char* const omissions[] = {"", "; by default from the tensors",
+                                   "; by default allocated and returned",
+                                   "; by default allocated for the call"};
   std::string lines;
   const std::size_t count = shown.parameters.size();
   for (std::size_t i = 0; i < count; ++i) {
     const parameter& each = shown.parameters[i];
-    const std::string keyword = to_text(shown.keywords[i]);
-    append(out, {keyword, ", "});
     append(lines,
-           {keyword, ": ",
+           {to_text(shown.keywords[i]), ": ",
             is_buffer(each.declared.what) ? buffer_help(each, shown.signature) : value_help(each),
-            each.declared.nullable ? ", or None\n" : "\n"});
+            each.declared.nullable ? ", or None" : "",
+            each.fallback.is_valid() ? "; by default " + to_text(each.fallback)
+                                     : omissions[static_cast<int>(each.if_omitted)],
+            "\n"});
   }
-  out += '*';
   for (int place = 1; place <= shown.option_count; ++place) {
     const int which = place % shown.option_count;  // The stream comes last.
-    const option_spelling& spelling = option_spellings[which];
-    const std::string keyword = to_text(shown.keywords[count + static_cast<std::size_t>(which)]);
-    append(out, {", ", keyword});
-    if (const char* fallback = shown.fallback_of(which)) append(out, {"=", fallback});
-    append(lines, {keyword, ": ", spelling.help, "\n"});
+    append(lines, {to_text(shown.keywords[count + static_cast<std::size_t>(which)]), ": ",
+                   option_spellings[which].help, "\n"});
   }
   for (int i = 0; i < shown.signature.demand_count; ++i) {
     const char* const openings[] = {"grid.x is ",
@@ -80,7 +118,7 @@ GANTRY_DETAIL_COLD inline std::string help_text(const function& shown, std::stri
     const std::string_view formula = shown.signature.dimensions[asked.value].name;
     if (formula != "1") append(lines, {openings[asked.of], formula, "\n"});
   }
-  return text({out, ")\n--\n\n", summary, summary.empty() ? "" : "\n\n", lines});
+  return text({summary, summary.empty() ? "" : "\n\n", lines});
 }
 
 GANTRY_DETAIL_PYTHON_END

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <gantry/impl/driver/range_cache.hpp>
-#include <gantry/python/function.hpp>
+#include <gantry/python/completion.hpp>
 #include <gantry/python/host_memory.hpp>
-#include <gantry/python/streams.hpp>
-#include <gantry/python/tensors.hpp>
 
 GANTRY_DETAIL_PYTHON_BEGIN
 
 class invocation {
  public:
   /// `given` is as `function::match` leaves it. The others have an entry for each parameter.
-  invocation(function& called, PyObject* const* given, argument_room* rooms, void** arguments)
+  invocation(function& called, PyObject** given, argument_room* rooms, void** arguments)
       : called_(called),
         count_(called.parameters.size()),
         given_(given),
@@ -24,7 +22,7 @@ class invocation {
     // Python ends a daemon thread when it asks for the GIL during shutdown.
     if (!has_gil_) return;
     for (std::size_t i = 0; i < count_; ++i) {
-      if (rooms_[i].held != argument_room::loan::none) rooms_[i].give_back();
+      if (rooms_[i].held != argument_room::loan::none || has_omitted_) rooms_[i].give_back();
     }
   }
 
@@ -34,12 +32,35 @@ class invocation {
     has_stream_ = named != nullptr && named != Py_None;
     if (has_stream_) handle_ = named_stream(named, called_.about);
     for (std::size_t i = 0; i < count_; ++i) {
-      arguments_[i] = take(given_[i], called_.parameters[i], rooms_[i]);
+      if (called_.parameters[i].is_omitted(given_[i])) {
+        given_[i] = nullptr;
+        has_omitted_ = true;
+      } else {
+        arguments_[i] = take(given_[i], called_.parameters[i], rooms_[i]);
+      }
     }
     if (!has_stream_ && leader_.has_current_stream()) {
       handle_ = current_stream(leader_, device_, called_.about);
+    } else if (!has_stream_) {
+      handle_ = first_producing_stream_;
     }
     if (has_deferred_) take_deferred();
+    if (has_omitted_) {
+      completion(called_, given_, rooms_, arguments_)
+          .run({handle_, has_stream_ ? named : nullptr, leader_.home}, ranges_);
+    }
+    if (first_producing_stream_ != 0) [[unlikely]] {
+      const device_scope scope(handle_, device_);
+      for (std::size_t i = 0; i < count_; ++i) {
+        wait_for(rooms_[i].producing_stream, handle_, called_.parameters[i].about);
+      }
+    }
+  }
+
+  /// What the call returns: the callee's `value`, unless it is null, and the allocated outputs.
+  GANTRY_DETAIL_INLINE PyObject* results(nb::object value) const {
+    if (has_omitted_) value = with_outputs(std::move(value), called_, rooms_);
+    return (value.is_valid() ? std::move(value) : nb::none()).release().ptr();
   }
 
   /// Calls `launch(stream)` without the GIL. Even a kernel's launch blocks when the queue is full,
@@ -102,7 +123,7 @@ class invocation {
     if (source.table != nullptr) [[likely]] {
       note(source, take_by_table(given, source, wanted, room), room.buffer);
     } else if (!source.has_method) {
-      take_non_tensor(given, wanted, room);
+      take_non_tensor(given, source, wanted, room);
     } else if (leads(source)) {
       note(source, take_by_method(given, source, no_ordering, wanted, room), room.buffer);
     } else {
@@ -110,9 +131,13 @@ class invocation {
     }
   }
 
-  static void take_non_tensor(nb::handle given, const parameter& wanted, argument_room& room) {
+  void take_non_tensor(nb::handle given, const producer& source, const parameter& wanted,
+                       argument_room& room) {
     if (given.is_none() && wanted.declared.nullable) {
       new (&room.buffer) buffer_argument;
+    } else if (take_by_interface(given, wanted, room)) {
+      note(source, room.device, room.buffer);
+      if (first_producing_stream_ == 0) first_producing_stream_ = room.producing_stream;
     } else if (wanted.may_be_value && !given.is_none()) {
       const auto* word = value_at<const void*>(take_bytes(given, wanted, room));
       new (&room.buffer) buffer_argument(argument_of(gantry::unchecked(word)));
@@ -127,7 +152,7 @@ class invocation {
     if (has_stream_ || !source.has_current_stream()) return false;
     if (leader_.has_current_stream()) return leader_.home == source.home;
     for (std::size_t i = 0; i < count_; ++i) {
-      const bool is_tensor = is_buffer(called_.parameters[i].declared.what);
+      const bool is_tensor = is_buffer(called_.parameters[i].declared.what) && given_[i] != nullptr;
       if (is_tensor && called_.producers.find(given_[i]).table != nullptr) return false;
     }
     return true;
@@ -153,14 +178,16 @@ class invocation {
 
   function& called_;
   std::size_t count_;
-  PyObject* const* given_;
+  PyObject** given_;
   argument_room* rooms_;
   void** arguments_;
   producer leader_;  ///< of the first tensor whose framework has a current stream
   int device_ = -1;  ///< of the first tensor in a device's own memory
   range_cache ranges_;
   std::uintptr_t handle_ = 0;
+  std::uintptr_t first_producing_stream_ = 0;
   bool has_stream_ = false;
+  bool has_omitted_ = false;
   bool has_deferred_ = false;
   bool has_gil_ = true;
 };

@@ -4,6 +4,7 @@
 #include <gantry/argument/slot.hpp>
 #include <gantry/dlpack/tensor.hpp>
 #include <gantry/python/errors.hpp>
+#include <gantry/python/omission.hpp>
 
 GANTRY_DETAIL_PYTHON_BEGIN
 
@@ -47,6 +48,13 @@ struct parameter : type_facts {
   const parameter_description& declared;
   subject about;
   dl::element_format format;  ///< of what a buffer or a host pointer points to
+  omission if_omitted = omission::refused;
+  nb::object fallback = {};  ///< its default, if it has one
+
+  GANTRY_DETAIL_INLINE bool is_omitted(nb::handle given) const {
+    if (if_omitted == omission::refused) return false;
+    return !given.is_valid() || (given.is_none() && !declared.nullable);
+  }
 
   bool is_written() const {
     return declared.type->pointee != nullptr && !declared.type->pointee->is_const;
@@ -69,11 +77,16 @@ struct argument_room {
       unversioned->deleter(unversioned);
     }
     if (held == loan::bytes) PyBuffer_Release(&bytes);
+    Py_XDECREF(allocated);
   }
 
   loan held = loan::none;
   bool is_deferred = false;  ///< a tensor whose producer must first be told the stream
   bool is_torch_output = false;
+  PyObject* allocated = nullptr;        ///< owned: the tensor that stands for an omitted buffer
+  std::uintptr_t producing_stream = 0;  ///< as `__cuda_array_interface__` names it; 0 for none
+  DLDataType dtype;                     ///< of a tensor, as is `device`
+  DLDevice device;
   union {
     DLManagedTensorVersioned* versioned;
     DLManagedTensor* unversioned;
@@ -86,6 +99,11 @@ struct argument_room {
     number_argument number;
     host_argument host;
   };
+};
+
+/// A room outside a call, which gives back what it holds by itself.
+struct scoped_room : argument_room {
+  ~scoped_room() { give_back(); }
 };
 
 GANTRY_DETAIL_PYTHON_END

@@ -8,7 +8,7 @@ GANTRY_DETAIL_PYTHON_BEGIN
 
 /// What calls of the protocols need. A static local's lock could deadlock with the GIL.
 inline constinit struct protocol_constants {
-  PyObject *method, *keywords, *version, *stream_method;
+  PyObject *method, *keywords, *version, *stream_method, *array_interface, *new_empty;
 } constants = {};
 
 GANTRY_DETAIL_COLD inline void make_constants() {
@@ -17,11 +17,13 @@ GANTRY_DETAIL_COLD inline void make_constants() {
   constants = {word("__dlpack__").release().ptr(),
                nb::make_tuple(word("stream"), word("max_version"), word("copy")).release().ptr(),
                nb::make_tuple(DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION).release().ptr(),
-               word("__cuda_stream__").release().ptr()};
+               word("__cuda_stream__").release().ptr(),
+               word("__cuda_array_interface__").release().ptr(),
+               word("new_empty").release().ptr()};
 }
 
 /// The frameworks of which more is known than DLPack says.
-enum class framework : std::uint8_t { other, torch, cupy, jax };
+enum class framework : std::uint8_t { other, torch, cupy, jax, numba };
 
 struct producer {
   const DLPackExchangeAPI* table = nullptr;
@@ -41,6 +43,7 @@ GANTRY_DETAIL_COLD inline framework framework_of(nb::handle type) {
     const std::string_view package = std::string_view(module).substr(0, module.find('.'));
     if (package == "torch") return framework::torch;
     if (package == "cupy") return framework::cupy;
+    if (package == "numba") return framework::numba;
     if (package == "jax" || package == "jaxlib") return framework::jax;
   }
   return framework::other;

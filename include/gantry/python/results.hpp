@@ -50,7 +50,8 @@ nb::object from_value(T& value) {
   }
 }
 
-inline nb::object to_python(const status&, const function&) { return nb::none(); }
+/// Null, for a callee that gives no value.
+inline nb::object to_python(const status&, const function&) { return {}; }
 
 template <class T>
 nb::object to_python(result<T>& outcome, const function& called) {
@@ -60,19 +61,27 @@ nb::object to_python(result<T>& outcome, const function& called) {
               {"ran, but nanobind has no Python type for its result, ", spelled(spell_type<T>)});
 }
 
-/// A dictionary from each output's name to its shape.
-template <class Signature>
-nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
-                     const function& called) {
+/// A dictionary from each output's name to its shape, which `extent_at(output, axis)` gives.
+template <class Extents>
+nb::object shapes_by_name(const function& called, const Extents& extent_at) {
   nb::dict shapes;
   int output = 0;
   for (const parameter& each : called.parameters) {
     if (each.declared.what != role::out) continue;
     nb::list extents;
-    for (const std::int64_t extent : outcome.value()[output++]) extents.append(extent);
+    for (int axis = 0; axis < each.declared.rank; ++axis) extents.append(extent_at(output, axis));
     shapes[to_str(each.declared.name)] = nb::tuple(extents);
+    ++output;
   }
   return shapes;
+}
+
+template <class Signature>
+nb::object to_python(result<aitemplate::output_shapes<Signature>>& outcome,
+                     const function& called) {
+  return shapes_by_name(called, [&](int output, int axis) {
+    return outcome.value()[output][static_cast<std::size_t>(axis)];
+  });
 }
 
 GANTRY_DETAIL_PYTHON_END

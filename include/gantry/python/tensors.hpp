@@ -17,9 +17,10 @@ inline constexpr std::intptr_t no_ordering = -1;
 [[noreturn]] GANTRY_DETAIL_COLD inline void refuse_non_tensor(nb::handle given,
                                                               const parameter& wanted) {
   if (given.is_none()) refuse_type(wanted.about, {"is None, but is not optional; pass a tensor"});
-  refuse_type(wanted.about, {is_a(given), ", but needs a tensor",
-                             PyLong_Check(given.ptr()) ? "; pass the tensor itself, not its address"
-                                                       : " that supports DLPack"});
+  refuse_type(wanted.about,
+              {is_a(given), ", but needs a tensor",
+               PyLong_Check(given.ptr()) ? "; pass the tensor itself, not its address"
+                                         : " that supports DLPack or __cuda_array_interface__"});
 }
 
 /// A view of freed storage has its offset for an address. Under capture a launch would let that
@@ -38,7 +39,9 @@ GANTRY_DETAIL_INLINE DLDevice adopt(nb::handle given, const producer& source,
   demand(dl::import_tensor(tensor, wanted.format, wanted.about, made));
   if (made.address <= UINT32_MAX && made.span.ahead != 0) [[unlikely]]
     refuse_if_freed(made, tensor, wanted.about);
-  if (source.torch != torch_class::none) {
+  room.dtype = tensor.dtype;
+  room.device = tensor.device;
+  if (source.torch != torch_class::none && room.allocated == nullptr) {
     refuse_if_lazy(given, source.torch, tensor.dtype.code == kDLComplex, wanted.about);
     room.is_torch_output = wanted.is_written();
   }

@@ -128,6 +128,13 @@ constexpr void declare(declaration& to, const contract& tag) {
   }
 }
 
+/// The last step, after every contract is declared.
+constexpr void settle_rank(declaration& to) {
+  const bool has_both = to.shape.rank >= 0 && to.strides.rank >= 0;
+  to.expect(!has_both || to.shape.rank == to.strides.rank, flaw::bad_rank);
+  to.description.rank = to.shape.rank >= 0 ? to.shape.rank : to.strides.rank;
+}
+
 template <class Tag>
 consteval contract contract_of() {
   if constexpr (requires { Tag::detail_contract(); }) return Tag::detail_contract();
@@ -151,9 +158,7 @@ consteval declaration declaration_of(list<Contracts...>) {
     parameter.nullable = Parameter::what == role::pointer;
   }
   (declare(made, contract_of<Contracts>()), ...);
-  const bool has_both = made.shape.rank >= 0 && made.strides.rank >= 0;
-  made.expect(!has_both || made.shape.rank == made.strides.rank, flaw::bad_rank);
-  parameter.rank = made.shape.rank >= 0 ? made.shape.rank : made.strides.rank;
+  settle_rank(made);
   return made;
 }
 

@@ -130,21 +130,25 @@ constexpr signature_description completed(signature_description made) {
   return made;
 }
 
+/// A parameter's description, pointing to its extents. Those begin at `next`, which moves past
+/// them.
+constexpr parameter_description with_linked_extents(const declaration& declared,
+                                                    const extent*& next) {
+  parameter_description parameter = declared.description;
+  if (declared.first_flaw != flaw::none) return parameter;
+  if (parameter.rank >= 0) parameter.shape = next;
+  if (declared.strides.rank >= 0) parameter.strides = next + parameter.rank;
+  next += extent_count(declared);
+  if (is_set(declared.bytes)) parameter.bytes = next - 1;
+  set_volume(parameter);
+  return parameter;
+}
+
 template <int Count>
 constexpr table<parameter_description, Count> link_extents(const declaration* all,
                                                            const extent* next) {
   table<parameter_description, Count> made;
-  int index = 0;
-  for (parameter_description& parameter : made.at) {
-    const declaration& declared = all[index++];
-    parameter = declared.description;
-    if (declared.first_flaw != flaw::none) continue;
-    if (parameter.rank >= 0) parameter.shape = next;
-    if (declared.strides.rank >= 0) parameter.strides = next + parameter.rank;
-    next += extent_count(declared);
-    if (is_set(declared.bytes)) parameter.bytes = next - 1;
-    set_volume(parameter);
-  }
+  for (parameter_description& parameter : made.at) parameter = with_linked_extents(*all++, next);
   return made;
 }
 
