@@ -1,9 +1,10 @@
 gantry_find_dependency(nanobind)
 if(TARGET gantry_deps::nanobind)
-  gantry_python_has(has_rivals torch cupy triton tvm_ffi)
+  gantry_python_has(has_rivals torch cupy triton tvm_ffi gantry_cuda)
 endif()
 if(NOT has_rivals)
-  gantry_add_skipped_test(bench.python "needs nanobind, torch, CuPy, Triton and apache-tvm-ffi")
+  gantry_add_skipped_test(bench.python 
+    "needs nanobind, torch, CuPy, Triton, apache-tvm-ffi and gantry-cuda")
   return()
 endif()
 
