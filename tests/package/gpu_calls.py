@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 import gantry_cuda as gantry
+from gantry_cuda import In, InOut, f32, i32
 from on_gpu_ops import OPS, PTX, axpy, row_stats, scale, torch
 from support import Case, main_on_gpu
 
@@ -98,6 +99,27 @@ class Torch(Case):
         segments = torch.cuda.memory_snapshot()
         homes = [s for s in segments if 0 <= y.data_ptr() - s["address"] < s["total_size"]]
         self.assertEqual([home["stream"] for home in homes], [side.cuda_stream])
+
+    def test_the_mode_bounds_holds_a_kernel_to_its_declaration(self):
+        def with_slack(size):
+            @gantry.load(PTX).bind("axpy", grid=1, block=32)
+            def call(y: InOut[f32, "n"], x: In[f32, "8", gantry.slack(size)], a: f32, n: i32): ...
+
+            return call
+
+        y, x = torch.zeros(9, device="cuda"), torch.ones(9, device="cuda")[:8]
+        gantry.set_debug("bounds")
+        self.addCleanup(gantry.set_debug, "")
+        with_slack(4)(y, x, 1)
+        self.assertEqual(y.tolist(), [1] * 9)
+        short, words = with_slack(0), "read element 8 of argument 2 'x', which holds 8"
+        with self.refused(gantry.CudaError, words, "gpu_calls.py:"):
+            short(y, x, 1)
+        with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+            short(y, x, 1)
+        graph.replay()
+        with self.refused(gantry.CudaError, words):
+            gantry.synchronize()
 
     def test_a_million_calls_leak_nothing(self):
         x, wrong = torch.ones(8, device="cuda"), torch.ones(2, 4, device="cuda")

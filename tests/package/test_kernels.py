@@ -23,7 +23,7 @@ ops = gantry.load(PTX)
 COVER = {"grid": "cdiv(n, 256)", "block": 256}
 
 
-def declared_axpy(y: InOut[f32, "n"], x: In[f32, "n"], a: f32 = 2.0, n: i32 = None):
+def declared_axpy(y: InOut[f32, "n"], x: In[f32, "n"], a: f32 = 2.0, n: i32 | None = None):
     """y += a * x"""
 
 

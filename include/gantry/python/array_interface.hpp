@@ -90,7 +90,7 @@ inline void wait_for(std::uintptr_t producing, std::uintptr_t consuming, const s
   const std::intptr_t consumer = as_consumer(consuming);
   if (consumer == no_ordering || consumer == static_cast<std::intptr_t>(producing)) return;
   const driver_table& cuda = driver();
-  const auto from = reinterpret_cast<CUstream>(producing);
+  auto* const from = reinterpret_cast<CUstream>(producing);
   stream_context context(cuda);
   CUevent event = nullptr;
   cuda_result outcome = context.enter(from);

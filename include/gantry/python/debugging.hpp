@@ -33,7 +33,9 @@ inline status synchronize_device(const subject& about) {
   cuda_result outcome = context.enter(nullptr);
   if (!outcome.failed()) outcome = driver().synchronize_context();
   if (is_sticky(outcome.code)) return report_fault(outcome.code);
-  return outcome.failed() ? cuda_failure(about, outcome) : status();
+  if (outcome.failed()) return cuda_failure(about, outcome);
+  // This also reports what the mode "bounds" saw inside a graph.
+  return (debug_modes() & bounds_mode) != 0 ? try_synchronize(legacy_stream, {}) : status();
 }
 
 /// For a function that nanobind calls.
@@ -78,7 +80,7 @@ GANTRY_DETAIL_COLD inline void add_debugging(nb::handle scope) {
       "Waits for a stream, or for the current device. A fault raises CudaError with a report.");
   add("explain", explain, "The report of a fault that some other call has met. It never waits.");
   add("set_debug", set_debug, nb::arg("modes"),
-      "Sets this module's modes: a list of marks, sync, pointers, streams and log, or ''.");
+      "Sets this module's modes: a list of marks, sync, pointers, streams, log and bounds, or ''.");
 }
 
 GANTRY_DETAIL_PYTHON_END

@@ -51,7 +51,7 @@ GANTRY_DETAIL_COLD inline std::string default_text(const parameter& shown) {
   if (value == nullptr) return shown.declared.nullable ? "..." : "None";
   const bool is_literal =
       value == Py_None || PyBool_Check(value) || PyLong_CheckExact(value) ||
-      (PyFloat_CheckExact(value) && __builtin_isfinite(PyFloat_AsDouble(value)));
+      (PyFloat_CheckExact(value) && __builtin_isfinite(PyFloat_AsDouble(value)) != 0);
   return is_literal ? to_text(value) : "...";
 }
 

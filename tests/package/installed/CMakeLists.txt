@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25...4.1)
 project(user LANGUAGES CXX)
 find_package(gantry REQUIRED)
 
+# This runs the installed program.
 gantry_add_kernels(kernels FILES "${CUBIN}")
-add_executable(user main.cpp)
+add_executable(user ../../consumer/project/main.cpp)
 target_link_libraries(user PRIVATE gantry::gantry kernels)

@@ -82,7 +82,7 @@ class triton_kernel final : public bound {
  public:
   triton_kernel(const shared<declared_signature>& declared, const loaded_entries& entries)
       : bound(declared, grid_option + 1) {
-    require_bound(bind_triton(entries.all, entries.labels, signature, {}, set_));
+    require_bound(bind_triton(entries.all, entries.labels, signature, {}, set_, entries.ptx));
   }
 
  private:

@@ -82,15 +82,23 @@ class declared_signature final : public resource {
   /// Appends its extents to `written`, for a message to show.
   contract read_contract(nb::handle source, std::string& written) {
     using enum contract_kind;
-    const std::pair<std::string_view, contract_kind> kinds[] = {
-        {"shape", shape},           {"strides", strides},
-        {"bytes", bytes},           {"aligned", aligned},
-        {"nullable", nullable},     {"index32", index32},
-        {"no_alias", no_alias},     {"multiple_of", multiple_of},
-        {"in_range", in_range},     {"passed_as", passed_as},
-        {"folded", folded_integer}, {"folded_null", folded_null},
-        {"expects", expects},       {"grid", grid_is},
-        {"block", block_is},        {"shared_bytes", shared_at_least}};
+    const std::pair<std::string_view, contract_kind> kinds[] = {{"shape", shape},
+                                                                {"strides", strides},
+                                                                {"bytes", bytes},
+                                                                {"aligned", aligned},
+                                                                {"nullable", nullable},
+                                                                {"index32", index32},
+                                                                {"no_alias", no_alias},
+                                                                {"multiple_of", multiple_of},
+                                                                {"in_range", in_range},
+                                                                {"passed_as", passed_as},
+                                                                {"folded", folded_integer},
+                                                                {"folded_null", folded_null},
+                                                                {"slack", slack},
+                                                                {"expects", expects},
+                                                                {"grid", grid_is},
+                                                                {"block", block_is},
+                                                                {"shared_bytes", shared_at_least}};
     contract made;
     for (const auto& [word, kind] : kinds) {
       if (word == text_at(source, "kind")) made.kind = kind;

@@ -114,6 +114,13 @@ def aligned(size: int) -> Contract:
     return numbers("aligned", size)
 
 
+def slack(size: int) -> Contract:
+    """The kernel may read this many bytes past a tensor's end. Only the mode "bounds" uses it."""
+    if not 0 <= size < 2**32:
+        raise ValueError(f"gantry: slack takes a number of bytes below 2**32, not {size}")
+    return numbers("slack", size)
+
+
 def multiple_of(divisor: int) -> Contract:
     """An integer is a multiple of this."""
     return numbers("multiple_of", divisor)

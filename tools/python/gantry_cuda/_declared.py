@@ -84,6 +84,8 @@ def to_parameter(name: str, parts: Parts, default: object) -> Parameter | str:
         made.type = f"{'const ' if parts.role.is_const else ''}{made.type}*"
     elif made.type == "void":
         return "is void, which only the elements of a tensor can be"
+    if default is None and made.role == "scalar":  # `| None` then only pleases a type checker.
+        return made
     if parts.is_optional or (default is None and made.role == "in"):
         made.contracts.append(Contract("nullable"))
     return made
