@@ -8,6 +8,6 @@ gantry_header_dependency(libffi HEADER ffi.h
 if(include_dir)
   # A static one keeps the wheel free of any release's file name. Debian's libffi.a is not PIC.
   find_library(archive NAMES libffi_pic.a libffi.a ffi NAMES_PER_DIR NO_CACHE REQUIRED
-    HINTS "${include_dir}/../lib" "${include_dir}/../../lib")
+    HINTS "${include_dir}/../lib" "${include_dir}/../../lib/${CMAKE_LIBRARY_ARCHITECTURE}")
   target_link_libraries(gantry_deps::libffi INTERFACE "${archive}")
 endif()

@@ -1,6 +1,7 @@
 // Borrows an array through `__cuda_array_interface__`, which Numba has in place of DLPack.
 #pragma once
 
+#include <gantry/impl/driver/context.hpp>
 #include <gantry/python/streams.hpp>
 #include <gantry/python/tensors.hpp>
 

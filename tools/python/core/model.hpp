@@ -10,7 +10,7 @@ namespace gantry_python {
 /// A loaded model. Its run and its setters share it, and so what it reads lives as long as any.
 struct loaded_model final : resource {
   shared<declared_signature> declared;
-  std::vector<nb::object> constants;  ///< the tensors, by the model's index of each constant
+  nb::dict constants;  ///< the tensors whose addresses it keeps, by name
   shared<ait::instance> instance;
 };
 
@@ -37,7 +37,6 @@ inline shared<loaded_model> load_model(const shared<declared_signature>& declare
   made->declared = declared;
   require_bound(ait::load(gantry::legacy_stream, path, declared->description,
                           gantry::aitemplate::options().runtimes, {}, made->instance));
-  made->constants.resize(made->instance->facts.constants.size());
   return made;
 }
 
@@ -76,17 +75,11 @@ class model_constants final : public bound {
 
  private:
   PyObject* run(invocation& made, PyObject* const* given, void** arguments) override {
-    ait::instance& instance = *model_->instance;
-    std::vector<int> places;
-    for (const auto& each : parameters) {
-      places.push_back(ait::find_name(instance.facts.constants, each.declared.name));
-    }
     launch(made, [&](gantry::stream on) {
-      return ait::set_constants(instance, signature, on, arguments, {});
+      return ait::set_constants(*model_->instance, signature, on, arguments, {});
     });
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      if (!is_buffer(parameters[i].declared.what)) continue;
-      model_->constants[static_cast<std::size_t>(places[i])] = nb::borrow(given[i]);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (given[i] != nullptr) model_->constants[keywords[i]] = nb::handle(given[i]);
     }
     return made.results({});
   }
