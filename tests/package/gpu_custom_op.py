@@ -61,6 +61,13 @@ class Derived(Case):
         output = graph.output_node().args[0].meta["val"]
         self.assertIsInstance(output.shape[0], torch.SymInt)
 
+    def test_a_function_of_a_cpp_extension(self):
+        import stand_in
+
+        op = gantry.torch.custom_op("tested::extension", stand_in.scale)
+        y = op(torch.empty(3, 8, dtype=torch.half, device="meta")[:, :4])
+        self.assertEqual((y.shape, y.stride(), y.dtype), ((3, 4), (4, 1), torch.half))
+
     def test_what_can_be_no_operator(self):
         @ops.bind("width_f32", unverified=True)
         def width(x: In[f32]) -> i32: ...

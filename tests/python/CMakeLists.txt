@@ -10,6 +10,8 @@ endif()
 function(find_modules test)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT PYTHONDONTWRITEBYTECODE=1
     ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}")
+  set_property(TEST ${test} APPEND PROPERTY
+    ENVIRONMENT_MODIFICATION "PYTHONPATH=path_list_append:${nanobind_ROOT}/..")
 endfunction()
 
 set(entries "${PROJECT_SOURCE_DIR}/tests/fixtures/triton")

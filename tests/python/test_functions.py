@@ -12,6 +12,7 @@ import types
 import weakref
 
 import stand_in as ops
+from nanobind import stubgen
 from producers import ONE, READ_ONLY, StandInCase, Stream, WithTable
 
 
@@ -100,6 +101,11 @@ class Function(StandInCase):
             str(inspect.signature(ops.triton)), "(src, dst=None, n=None, *, grid, stream=None)"
         )
         self.assertEqual(str(inspect.signature(ops.holds_gil)), "(*, stream=None)")
+
+    def test_a_generated_stub_has_the_parameters(self):
+        generator = stubgen.StubGen(ops)
+        generator.put(ops)
+        self.assertIn("def axpy(y, x, a, n=None, *, grid, block,", generator.get())
 
     def test_help(self):
         shown = "".join(map(pydoc.render_doc, (ops.images, ops.pitched, ops.scale_size)))
