@@ -32,6 +32,7 @@ set(environment PYTHONDONTWRITEBYTECODE=1
   "OPS_LIBRARY=$<TARGET_FILE:package_ops>" "OPS_PTX=$<TARGET_OBJECTS:package_ptx>"
   "NORM_LIBRARY=$<TARGET_FILE:gantry_stand_in_operators>"
   "MODEL_LIBRARY=$<TARGET_FILE:gantry_stand_in_model>"
+  "FOLDER_LIBRARY=$<TARGET_FILE:gantry_folder_model>"
   "EXPORTS_LIBRARY=$<TARGET_FILE:host_ops_cxx>")
 gantry_find_dependency(triton)
 set(paths "${CMAKE_CURRENT_BINARY_DIR}" "${tests}/python" "${PROJECT_BINARY_DIR}/tests/python")

@@ -180,6 +180,11 @@ void bind_driver(nb::module_& m, fake_loader& gpu) {
   m.def("add_kernel",
         [&](const char* symbol, const std::vector<std::size_t>& sizes) { gpu.add(symbol, sizes); });
   m.def("open_model", [] { stand_in::open(STAND_IN_MODEL); });
+  m.def("open_folder_model", [](const char* path) {
+    stand_in::open(path).outputs = {{"y", stand_in::float16, {{8, "batch"}, {128}}},
+                                    {"ones", stand_in::float16, {{8, "batch"}, {8}, {8}}},
+                                    {"flat", stand_in::float16, {{512, "batch", 64}}}};
+  });
   m.def("watch", [](const std::vector<std::size_t>& sizes) { watched = sizes; });
   m.def("received", [] { return nb::bytes(received.data(), received.size()); });
   m.def("allocate", [&](std::size_t size, int device, bool pinned) {

@@ -102,7 +102,7 @@ exit_code bind(arguments words) {
   const bool is_module = chosen.inputs.size() == 1 && !is_triton_entry(chosen.inputs[0]);
   if (is_module) read.insert(chosen.inputs[0]);
   const status outcome = is_module                           ? read_module(chosen, parts)
-                         : is_build_folder(chosen.inputs[0]) ? read_model(chosen, parts, read)
+                         : ait::folder_files{chosen.inputs[0]}.is_build_folder() ? read_model(chosen, parts, read)
                                                              : read_entries(chosen, parts, read);
   if (!outcome.ok()) {
     print_line(stderr, outcome.message());

@@ -1,26 +1,17 @@
 // AITemplate build folders, as both subcommands see them.
 #pragma once
 
-#include <filesystem>
 #include <gantry/aitemplate/folder/read.hpp>
 
 #include "command_line.hpp"
 
 namespace gantry_tool {
 
-/// Either file will do, so that the other is named if it is missing.
-inline bool is_build_folder(const std::string& path) {
-  const ait::folder_files files = {path};
-  std::error_code ignored;
-  return std::filesystem::exists(files.path_of(ait::model_file), ignored) ||
-         std::filesystem::exists(files.path_of(ait::container_file), ignored);
-}
-
 inline gantry::status read_build_folder(const std::string& path, ait::build_folder& folder) {
   const ait::folder_files files = {path};
   const ait::folder_defect found = ait::read_folder(files, folder);
   if (found.reason.empty()) return {};
-  return fail(gantry::errc::invalid_file, {}, {"'", files.path_of(found.file), "' ", found.reason});
+  return fail(gantry::errc::invalid_file, {}, {files.sentence(found.file, found.reason)});
 }
 
 inline std::string extent_argument(const std::string& extent) {

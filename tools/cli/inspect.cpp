@@ -75,7 +75,7 @@ exit_code inspect(arguments words) {
     std::puts(help);
     return success;
   }
-  if (is_build_folder(chosen.path)) return inspect_folder(chosen);
+  if (ait::folder_files{chosen.path}.is_build_folder()) return inspect_folder(chosen);
 
   mapped_file mapping;
   compiled_file file;

@@ -86,14 +86,14 @@ class foreign_prototype {
 class library_function final : public bound {
  public:
   library_function(const shared<declared_signature>& declared, nb::handle source,
-                   library_handle& library, std::string_view symbol, evidence_level minimum)
+                   library_handle& library, bool with_hidden, std::string_view symbol, evidence_level minimum)
       : bound(declared, stream_option + 1), prototype_(*declared, source) {
     if (signature.needs_config()) {
       refuse_declaration(about, {"is a host function, which has no grid, block or shared memory"});
     }
     has_result = signature.result->kind != type_kind::none && !returns_code(signature);
     const host_callee code = {{nullptr}, &signature, invoke, needs_gpu(signature)};
-    require_bound(bind_function(library, symbol, code, minimum, {}, found_));
+    require_bound(bind_function(library, with_hidden, symbol, code, minimum, {}, found_));
   }
 
  private:

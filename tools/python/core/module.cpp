@@ -1,5 +1,6 @@
 // gantry_cuda._core: opens compiled files and binds signatures to them. _core.pyi lists its names.
 #include "entries.hpp"
+#include "folder.hpp"
 #include "host_function.hpp"
 #include "model.hpp"
 
@@ -108,12 +109,12 @@ void add_host_code(const nb::module_& m) {
              return entries_named(self.file().contents, to_text(name));
            })
       .def("bind",
-           [](const host_code& self, nb::handle name, nb::handle source, bool unverified) {
+           [](const host_code& self, nb::handle name, nb::handle source, bool unverified, bool with_hidden) {
              return define(source, [&](const auto& declared) {
-               return new library_function(declared, source, *self.handle, to_text(name),
+               return new library_function(declared, source, *self.handle, with_hidden, to_text(name),
                                            minimum_for(unverified));
              });
-           })
+           }, nb::arg(), nb::arg(), nb::arg(), nb::arg() = false)
       .def("bind_run",
            [](host_code& self, nb::handle source) {
              return define(source, [&](const auto& declared) {
@@ -187,5 +188,6 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
   add_device_code(m);
   add_host_code(m);
   add_triton_code(m);
+  m.def("outlines_in", [](nb::handle path) { return outlines_in(path_of(path)); });
   m.def("callable_of", callable_of);
 }

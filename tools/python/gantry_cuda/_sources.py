@@ -7,6 +7,7 @@ import os
 from typing import Protocol
 
 from . import _core
+from ._aitemplate import Model, is_model, open_folder
 from ._signature import Signature, refusal
 from ._undeclared import Entry, from_entry, from_triton
 
@@ -93,23 +94,6 @@ class SharedLibrary:
         return bind_entries(self.code, name, functions)
 
 
-class Model:
-    """A model that AITemplate compiled. Binding its run sets it up on the current device."""
-
-    def __init__(self, code: _core.HostCode) -> None:
-        self.code = code
-
-    def bind(self, name: str, signature: Signature, unverified: bool) -> object:
-        if name not in ("run", "constants"):
-            raise refusal(name, "is no part of an AITemplate model; bind 'run', then 'constants'")
-        bind = self.code.bind_run if name == "run" else self.code.bind_constants
-        return bind(dataclasses.replace(signature, stream_position=-1))
-
-    def bind_undeclared(self, name: str) -> dict[str, object]:
-        reason = "a model does not say which dimensions its tensors share; declare it with bind"
-        raise LookupError(f"gantry: {name}: {reason}")
-
-
 class TritonKernel:
     """One entry of Triton's cache, or several specialisations of one kernel."""
 
@@ -154,6 +138,8 @@ def is_shared_library(path: str) -> bool:
 
 
 def open_file(path: str) -> Source:
+    if (outlines := _core.outlines_in(os.fsencode(path))) is not None:
+        return open_folder(path, outlines)
     if is_triton_entry(path):
         return TritonKernel([path])
     if not is_shared_library(path):
@@ -162,4 +148,4 @@ def open_file(path: str) -> Source:
     code = _core.HostCode.from_file(
         os.fsencode(os.path.join(".", path) if is_here and os.sep not in path else path)
     )
-    return Model(code) if code.entries("AITemplateModelContainerRun") else SharedLibrary(code)
+    return Model(code) if is_model(code) else SharedLibrary(code)

@@ -45,6 +45,15 @@ struct folder_files {
   std::string path_of(std::string_view file) const {
     return path + (path.ends_with('/') ? "" : "/") + std::string(file);
   }
+  std::string sentence(std::string_view file, const std::string& reason) const {
+    return "'" + path_of(file) + "' " + reason;
+  }
+  /// Either file will do, so that the other is named if it is missing.
+  bool is_build_folder() const {
+    struct ::stat facts = {};
+    return ::stat(path_of(model_file).c_str(), &facts) == 0 ||
+           ::stat(path_of(container_file).c_str(), &facts) == 0;
+  }
   std::string read(std::string_view file, std::string& contents) const {
     return read_source(path_of(file), contents);
   }
