@@ -101,9 +101,10 @@ exit_code bind(arguments words) {
   std::set<std::string> read;
   const bool is_module = chosen.inputs.size() == 1 && !is_triton_entry(chosen.inputs[0]);
   if (is_module) read.insert(chosen.inputs[0]);
-  const status outcome = is_module                           ? read_module(chosen, parts)
-                         : ait::folder_files{chosen.inputs[0]}.is_build_folder() ? read_model(chosen, parts, read)
-                                                             : read_entries(chosen, parts, read);
+  const status outcome = is_module ? read_module(chosen, parts)
+                         : ait::folder_files{chosen.inputs[0]}.is_build_folder()
+                             ? read_model(chosen, parts, read)
+                             : read_entries(chosen, parts, read);
   if (!outcome.ok()) {
     print_line(stderr, outcome.message());
     return failure;

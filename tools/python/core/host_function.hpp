@@ -86,7 +86,8 @@ class foreign_prototype {
 class library_function final : public bound {
  public:
   library_function(const shared<declared_signature>& declared, nb::handle source,
-                   library_handle& library, bool with_hidden, std::string_view symbol, evidence_level minimum)
+                   library_handle& library, bool with_hidden, std::string_view symbol,
+                   evidence_level minimum)
       : bound(declared, stream_option + 1), prototype_(*declared, source) {
     if (signature.needs_config()) {
       refuse_declaration(about, {"is a host function, which has no grid, block or shared memory"});

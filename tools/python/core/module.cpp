@@ -108,13 +108,16 @@ void add_host_code(const nb::module_& m) {
            [](const host_code& self, nb::handle name) {
              return entries_named(self.file().contents, to_text(name));
            })
-      .def("bind",
-           [](const host_code& self, nb::handle name, nb::handle source, bool unverified, bool with_hidden) {
-             return define(source, [&](const auto& declared) {
-               return new library_function(declared, source, *self.handle, with_hidden, to_text(name),
-                                           minimum_for(unverified));
-             });
-           }, nb::arg(), nb::arg(), nb::arg(), nb::arg() = false)
+      .def(
+          "bind",
+          [](const host_code& self, nb::handle name, nb::handle source, bool unverified,
+             bool with_hidden) {
+            return define(source, [&](const auto& declared) {
+              return new library_function(declared, source, *self.handle, with_hidden,
+                                          to_text(name), minimum_for(unverified));
+            });
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg() = false)
       .def("bind_run",
            [](host_code& self, nb::handle source) {
              return define(source, [&](const auto& declared) {

@@ -105,7 +105,9 @@ class Model:
 
     def bind_undeclared(self, name: str) -> dict[str, object]:
         if self.outlines is None:
-            reason = "a model does not give its shapes; load its build folder, or declare it with bind"
+            reason = (
+                "a model does not give its shapes; load its build folder, or declare it with bind"
+            )
             raise LookupError(f"gantry: {name}: {reason}")
         if name not in self.outlines:
             known = ", ".join(self.outlines)

@@ -101,8 +101,8 @@ def load(source: Path | bytes | bytearray | memoryview | Sequence[Path]) -> Libr
     """Reads compiled code. It needs no GPU.
 
     A path names a shared library, a cubin, a fatbin, PTX, an entry of Triton's cache or an
-    AITemplate model or its build folder. Several paths are specialisations of one Triton kernel. Bytes are a cubin, a
-    fatbin or PTX.
+    AITemplate model or its build folder. Several paths are specialisations of one Triton kernel.
+    Bytes are a cubin, a fatbin or PTX.
     """
     if isinstance(source, bytes | bytearray | memoryview):
         return Library(Kernels(_core.DeviceCode.from_bytes(bytes(source))))
