@@ -84,7 +84,8 @@ def is_skipped(file: Path, is_built: bool) -> bool:
     if re.search(r"#include <(gantry/)?(xla|onnxruntime|torch)", text):
         return not is_built
     needs_cutlass = "cutlass" in file.parts or NEEDS_CUDA.search(text) is not None
-    return needs_cutlass and (not is_built or "collective_builder.hpp" in text)
+    has_builders = "collective_builder.hpp" in text or "_3x.cuh" in text
+    return needs_cutlass and (not is_built or has_builders)
 
 
 def findings_of(result: subprocess.CompletedProcess[str]) -> list[str]:

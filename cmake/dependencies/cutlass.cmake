@@ -3,11 +3,13 @@ gantry_header_dependency(cutlass
   HEADER cutlass/cutlass.h SUFFIXES cutlass_library/source/include WHEEL nvidia-cutlass==4.2.0.0)
 
 if(include_dir)
-  # An installed CUTLASS has its utilities among the other headers.
-  cmake_path(SET utilities NORMALIZE "${include_dir}/../tools/util/include")
-  if(EXISTS "${utilities}")
-    target_include_directories(gantry_deps::cutlass SYSTEM INTERFACE "${utilities}")
-  endif()
+  # An installed CUTLASS has its utilities among the other headers, and no examples.
+  foreach(part IN ITEMS tools/util/include examples)
+    cmake_path(SET folder NORMALIZE "${include_dir}/../${part}")
+    if(EXISTS "${folder}")
+      target_include_directories(gantry_deps::cutlass SYSTEM INTERFACE "${folder}")
+    endif()
+  endforeach()
   target_compile_options(gantry_deps::cutlass INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
   # Assertions in device code make the SM90 kernels run their MMA instructions one at a time.

@@ -1,4 +1,5 @@
-// CUTLASS GEMMs, launched through gantry with the checks that CUTLASS leaves out.
+// CUTLASS's device-level operators, launched through gantry with the checks that CUTLASS leaves
+// out.
 #pragma once
 
 #if !defined(__CUDACC__)
@@ -8,7 +9,6 @@
 #include <cutlass/numeric_types.h>
 #include <cutlass/version.h>
 
-#include <gantry/cutlass/entry.hpp>
 #include <gantry/cutlass/prepared.hpp>
 #include <launch.hpp>
 
@@ -33,41 +33,71 @@ struct equivalent_element<cutlass::bfloat16_t> {
   using type = __nv_bfloat16;
 };
 
-/// `prepare_gemm`, returning a refusal instead of throwing it.
-template <class Gemm>
+// In each of these, `arguments` is the operator's `Arguments`, or those in `with_buffers`. The
+// workspace is any writable buffer, or null if `get_workspace_size` is 0.
+
+/// `prepare_operator`, returning a refusal instead of throwing it.
+template <class Op, class Given = typename Op::Arguments>
+static result<prepared_operator<Op>> try_prepare_operator(
+    stream on, const Given& arguments, const detail::workspace_slot& workspace = nullptr,
+    std::source_location where = std::source_location::current()) {
+  return detail::operator_access::prepare<Op>(detail::operator_kernel_of<Op>, on, arguments,
+                                              workspace, where);
+}
+
+/// Checks an operator and builds its `Params` for the stream's device, enqueuing nothing.
+template <class Op, class Given = typename Op::Arguments>
+static prepared_operator<Op> prepare_operator(
+    stream on, const Given& arguments, const detail::workspace_slot& workspace = nullptr,
+    std::source_location where = std::source_location::current()) {
+  return try_prepare_operator<Op>(on, arguments, workspace, where).value();
+}
+
+/// `launch_operator`, returning a refusal instead of throwing it.
+template <class Op, class Given = typename Op::Arguments>
+static status try_launch_operator(stream on, const Given& arguments,
+                                  const detail::workspace_slot& workspace = nullptr,
+                                  std::source_location where = std::source_location::current()) {
+  const auto made = try_prepare_operator<Op>(on, arguments, workspace, where);
+  return made.ok() ? made.detail_value().try_call(on, where) : status(made);
+}
+
+/// Prepares an operator and launches it once. Throws `gantry::error`.
+template <class Op, class Given = typename Op::Arguments>
+static void launch_operator(stream on, const Given& arguments,
+                            const detail::workspace_slot& workspace = nullptr,
+                            std::source_location where = std::source_location::current()) {
+  detail::require(try_launch_operator<Op>(on, arguments, workspace, where));
+}
+
+// The same four, by their names for GEMMs.
+
+template <class Gemm, class Given = typename Gemm::Arguments>
 static result<prepared_gemm<Gemm>> try_prepare_gemm(
-    stream on, const typename Gemm::Arguments& arguments,
-    const detail::workspace_slot& workspace = nullptr,
+    stream on, const Given& arguments, const detail::workspace_slot& workspace = nullptr,
     std::source_location where = std::source_location::current()) {
-  return detail::gemm_access::prepare<Gemm>(detail::gemm_kernel_of<Gemm>, on, arguments, workspace,
-                                            where);
+  return try_prepare_operator<Gemm>(on, arguments, workspace, where);
 }
 
-/// Checks a GEMM and builds its `Params` for the stream's device, enqueuing nothing.
-/// The workspace is any writable buffer, or null if `Gemm::get_workspace_size` is 0.
-template <class Gemm>
+template <class Gemm, class Given = typename Gemm::Arguments>
 static prepared_gemm<Gemm> prepare_gemm(
-    stream on, const typename Gemm::Arguments& arguments,
-    const detail::workspace_slot& workspace = nullptr,
+    stream on, const Given& arguments, const detail::workspace_slot& workspace = nullptr,
     std::source_location where = std::source_location::current()) {
-  return try_prepare_gemm<Gemm>(on, arguments, workspace, where).value();
+  return prepare_operator<Gemm>(on, arguments, workspace, where);
 }
 
-/// `launch_gemm`, returning a refusal instead of throwing it.
-template <class Gemm>
-static status try_launch_gemm(stream on, const typename Gemm::Arguments& arguments,
+template <class Gemm, class Given = typename Gemm::Arguments>
+static status try_launch_gemm(stream on, const Given& arguments,
                               const detail::workspace_slot& workspace = nullptr,
                               std::source_location where = std::source_location::current()) {
-  const auto gemm = try_prepare_gemm<Gemm>(on, arguments, workspace, where);
-  return gemm.ok() ? gemm.detail_value().try_call(on, where) : status(gemm);
+  return try_launch_operator<Gemm>(on, arguments, workspace, where);
 }
 
-/// Prepares a GEMM and launches it once. Throws `gantry::error`.
-template <class Gemm>
-static void launch_gemm(stream on, const typename Gemm::Arguments& arguments,
+template <class Gemm, class Given = typename Gemm::Arguments>
+static void launch_gemm(stream on, const Given& arguments,
                         const detail::workspace_slot& workspace = nullptr,
                         std::source_location where = std::source_location::current()) {
-  detail::require(try_launch_gemm<Gemm>(on, arguments, workspace, where));
+  launch_operator<Gemm>(on, arguments, workspace, where);
 }
 
 GANTRY_DETAIL_END

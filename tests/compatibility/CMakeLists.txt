@@ -25,7 +25,7 @@ function(add_frozen_source source dependency)
   target_link_libraries(compatibility.${dependency} PRIVATE
     gantry::gantry gantry_warnings gantry_deps::${dependency})
 endfunction()
-add_frozen_source(gemm.cu cutlass)
+add_frozen_source(cutlass.cu cutlass)
 add_frozen_source(extension.cpp nanobind)
 add_frozen_source(operators.cpp onnxruntime)
 

@@ -14,7 +14,7 @@ endfunction()
 
 if(TARGET gantry_deps::cutlass)
   add_kernels(gemms_2x gemms_2x.cu)
-  gantry_add_compile_fail_test(compile_fail.cutlass SOURCE unreadable.cu ONE_ERROR LABELS nvcc
+  gantry_add_compile_fail_test(compile_fail.cutlass SOURCE no_operator.cu ONE_ERROR LABELS nvcc
     LIBRARIES gantry::gantry gantry_deps::cutlass)
 endif()
 gantry_add_unit_test(cutlass NEEDS cutlass SOURCES recorded.cpp devices.cpp LIBRARIES gemms_2x)
@@ -38,3 +38,5 @@ gantry_add_unit_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES recorded.cpp LIBRAR
 gantry_add_gpu_test(cutlass_sm90 SM90 NEEDS cutlass SOURCES results.cpp memory.cpp replayed.cpp
   architecture.cpp LIBRARIES gemms_sm90 ${builds} CUDA::cublas)
 gantry_join_sources(gpu.cutlass_sm90 results.cpp memory.cpp replayed.cpp)
+
+add_subdirectory(operators)

@@ -90,7 +90,7 @@ TEST_CASE("C is needed only if beta says so") {
   for (const gemm_under_test& gemm : gemms()) {
     gemm_spec spec = placed(gemm.dense(256, 128, 64));
     spec.c = {};
-    refused(gemm, spec, errc::null_pointer, "'C' is null, but the GEMM reads it");
+    refused(gemm, spec, errc::null_pointer, "'C' is null, but the kernel reads it");
     spec.beta_ptr = reinterpret_cast<const float*>(0x100);
     CHECK(passes(gemm, spec) == 1);
     spec.beta_ptr = nullptr;

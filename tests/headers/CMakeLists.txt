@@ -38,7 +38,7 @@ function(check_alone dependency pattern)
 endfunction()
 
 set(cxx "${CMAKE_CXX_COMPILER}" ${host_flags})
-check_alone(cutlass "cutlass(\\.|/(entry|interface|kernels|prepared))"
+check_alone(cutlass "cutlass(\\.|/(entry|prepared|read|setup/(captured\\.|gemm)))"
   "${CMAKE_CUDA_COMPILER}" ${nvcc_flags})
 check_alone(nlohmann_json "triton(\\.|/(entry|metadata)\\.)" ${cxx})
 check_alone(dlpack dlpack ${cxx})

@@ -1,23 +1,29 @@
-// A checked GEMM with its `Params`, and the steps that make one.
+// A checked operator with its `Params`, and the steps that make one.
 #pragma once
 
-#include <gantry/cutlass/interface.hpp>
+#include <gantry/cutlass/entry.hpp>
 
 GANTRY_DETAIL_BEGIN
+
 namespace detail {
 
 /// Takes whatever a launcher takes for a writable buffer.
 using workspace_slot = buffer_slot<inout<"workspace", void, nullable>>;
 
-struct gemm_access;
+struct operator_access;
 
 }  // namespace detail
 
-/// A GEMM whose `Params` is built. It may be copied, and launched from any thread on any stream of
-/// the device it was prepared for. It owns no memory, and like a view it cannot see a later free.
-template <class Gemm>
-class GANTRY_DETAIL_VISIBLE prepared_gemm {
-  using api = detail::interface_of<Gemm>;
+/// An operator whose `Params` is built. It may be copied, and launched from any thread on any
+/// stream of the device it was prepared for. It owns no device memory, and like a view it cannot
+/// see a later free.
+template <class Op>
+class GANTRY_DETAIL_VISIBLE prepared_operator {
+  static_assert(detail::device_operator<Op>,
+                "gantry: this is no device-level operator of CUTLASS, which has Arguments, "
+                "initialize and run; wrap a kernel in its adapter, such as GemmUniversalAdapter");
+  using setup = detail::setup_of<Op>;
+  using arguments = typename Op::Arguments;
 
  public:
   /// Clears the workspace if the problem has one, and launches. Throws `gantry::error`.
@@ -28,67 +34,104 @@ class GANTRY_DETAIL_VISIBLE prepared_gemm {
 
   GANTRY_DETAIL_HIDDEN status
   try_call(stream on, std::source_location where = std::source_location::current()) const {
-    typename api::launched_params params = params_;
-    detail::gemm_call made(plan_, &params, where);
-    made.reset = reset;
-    made.prepared = this;
-    return detail::submit(made, on);
+    return setup_.launch(plan_, on, where);
   }
 
-  GANTRY_DETAIL_COPYABLE(prepared_gemm);
+  /// A copy that may start before the previous kernel in the stream ends; see `config::dependent`.
+  [[nodiscard]] GANTRY_DETAIL_HIDDEN prepared_operator dependent(bool enabled = true) const {
+    prepared_operator changed = *this;
+    changed.plan_.config.dependent = enabled;
+    return changed;
+  }
+
+  /// Takes other arguments, with all the checks of `prepare_operator`. A refusal changes nothing.
+  template <class Given = arguments>
+  GANTRY_DETAIL_INLINE void update(stream on, const Given& given,
+                                   const detail::workspace_slot& workspace = nullptr,
+                                   std::source_location where = std::source_location::current()) {
+    detail::require(try_update(on, given, workspace, where));
+  }
+
+  template <class Given = arguments>
+  GANTRY_DETAIL_INLINE status
+  try_update(stream on, const Given& given, const detail::workspace_slot& workspace = nullptr,
+             std::source_location where = std::source_location::current()) {
+    const result<prepared_operator> made = prepare(*plan_.code, this, on, given, workspace, where);
+    if (made.ok()) *this = made.detail_value();
+    return status(made);
+  }
+
+  /// Each pointer that was found in the arguments and is not null, with what was checked of it.
+  GANTRY_DETAIL_HIDDEN std::vector<operator_pointer> pointers() const {
+    return detail::pointers_of(plan_);
+  }
+
+  GANTRY_DETAIL_COPYABLE(prepared_operator);
 
  private:
-  friend struct detail::gemm_access;
+  friend struct detail::operator_access;
 
-  GANTRY_DETAIL_HIDDEN explicit prepared_gemm(const typename Gemm::Arguments& given)
-      : arguments_(api::convert(given)) {}
+  GANTRY_DETAIL_HIDDEN explicit prepared_operator(const arguments& given) : setup_(given) {}
 
-  GANTRY_DETAIL_HIDDEN static bool reset(const detail::gemm_call& made, cudaStream_t handle) {
-    const auto& self = *static_cast<const prepared_gemm*>(made.prepared);
-    auto& params =
-        *static_cast<std::remove_reference_t<typename api::launched_params>*>(made.parameters[0]);
-    return api::reset(self.arguments_, params, self.plan_, handle);
+  template <class Given>
+  GANTRY_DETAIL_INLINE static result<prepared_operator> prepare(
+      const detail::operator_kernel& code, const prepared_operator* earlier, stream on,
+      const Given& given, const detail::workspace_slot& workspace, std::source_location where) {
+    const auto& scratch = *static_cast<const detail::buffer_argument*>(workspace.pointer());
+    if constexpr (detail::carries_views<Given>) {
+      return prepare(code, earlier, on, given.detail_value(), given.detail_views(), scratch, where);
+    } else {
+      return prepare(code, earlier, on, given, {}, scratch, where);
+    }
   }
 
-  typename api::params params_ = {};
-  typename api::arguments arguments_;
-  detail::gemm_plan plan_;
+  GANTRY_DETAIL_HIDDEN static result<prepared_operator> prepare(
+      const detail::operator_kernel& code, const prepared_operator* earlier, stream on,
+      const arguments& given, detail::attached_views views, const detail::buffer_argument& scratch,
+      std::source_location where) {
+    prepared_operator made(given);
+    detail::operator_plan& plan = made.plan_;
+    plan.code = &code;
+    plan.config = setup::shape(given);
+    plan.config.dependent = earlier != nullptr && earlier->plan_.config.dependent;
+    const detail::operator_problem problem = detail::read_problem<Op>(given);
+    status outcome = detail::check_sizes(detail::operator_call(plan, where), problem);
+    if (outcome.ok() && problem.is_empty()) {
+      plan.config.grid = {0};
+      return made;
+    }
+    if (outcome.ok()) outcome = detail::take_operands(plan, problem, views, scratch, where);
+    if (!outcome.ok()) return outcome;
+
+    const detail::operator_call whole(plan, where);
+    const cutlass::Status verdict = setup::can_implement(given);
+    if (verdict != cutlass::Status::kSuccess) {
+      return detail::refuse_unimplementable(whole, problem, cutlassGetStatusString(verdict));
+    }
+    detail::destination at(detail::stream_access::handle(on));
+    outcome = detail::enter_plan(plan, whole, on, at);
+    if (outcome.ok() && earlier != nullptr)
+      made.setup_.follow(earlier->setup_, earlier->plan_, plan);
+    if (outcome.ok()) outcome = made.setup_.complete(plan, whole, at);
+    if (!outcome.ok()) return outcome;
+    return made;
+  }
+
+  setup setup_;
+  detail::operator_plan plan_;
 };
+
+template <class Gemm>
+using prepared_gemm = prepared_operator<Gemm>;
 
 namespace detail {
 
-struct gemm_access {
-  template <class Gemm>
-  static result<prepared_gemm<Gemm>> prepare(const gemm_kernel& code, stream on,
-                                             const typename Gemm::Arguments& given,
-                                             const workspace_slot& workspace,
-                                             std::source_location where) {
-    using api = interface_of<Gemm>;
-    prepared_gemm<Gemm> gemm(given);
-    gemm_plan& plan = gemm.plan_;
-    plan.code = &code;
-    plan.config = api::shape();
-    const gemm_call made(plan, nullptr, where);
-
-    const gemm_problem problem = api::read(gemm.arguments_);
-    if (status outcome = check_sizes(made, problem); !outcome.ok()) return outcome;
-    if (problem.is_empty()) {
-      plan.config.grid = {0};
-      return gemm;
-    }
-    const auto& scratch = *static_cast<const buffer_argument*>(workspace.pointer());
-    if (status outcome = take_operands(plan, made, problem, scratch); !outcome.ok()) return outcome;
-    const cutlass::Status verdict = api::can_implement(given);
-    if (verdict != cutlass::Status::kSuccess) {
-      return refuse_unimplementable(made, problem, cutlassGetStatusString(verdict));
-    }
-
-    status outcome =
-        complete_plan(plan, made, on, api::needs_occupancy, [&](const gemm_device& device) {
-          return api::build(gemm.arguments_, device, plan.workspace(), gemm.params_);
-        });
-    if (!outcome.ok()) return outcome;
-    return gemm;
+struct operator_access {
+  template <class Op, class Given>
+  static result<prepared_operator<Op>> prepare(const operator_kernel& code, stream on,
+                                               const Given& given, const workspace_slot& workspace,
+                                               std::source_location where) {
+    return prepared_operator<Op>::prepare(code, nullptr, on, given, workspace, where);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gantry/impl/check/fields.hpp>
+#include <gantry/impl/dispatch/steps.hpp>
 #include <gantry/replay/hidden_pointers.hpp>
 #include <gantry/replay/launch_order.hpp>
 #include <gantry/replay/region.hpp>
@@ -59,7 +60,7 @@ struct access_list {
  private:
   /// False if the launch may use more than its buffers.
   bool add_buffers(const kernel_call& made) {
-    if (takes_packed_arguments(made)) return false;
+    if (made.target.steps != nullptr && made.target.steps->may_hide_pointers()) return false;
     if (made.signature.field_count == 0) return add_flat_buffers(made);
     bool is_described = false;
     static_cast<void>(with_flat_fields(made, [&](const call& flat) {
@@ -83,7 +84,9 @@ struct access_list {
       if (buffer.memory.kind == memory_kind::unchecked) return false;
       const region bytes = region_of(made, i, values);
       if (bytes.is_empty()) continue;
-      if (buffer.memory.kind < memory_kind::known || may_hold_pointer(*parameter.type->pointee)) {
+      // Where the kernel's own type is not known, the buffer may be a table of pointers.
+      if (buffer.memory.kind < memory_kind::known || parameter.passed_as->is_untyped ||
+          may_hold_pointer(*parameter.type->pointee)) {
         return false;
       }
       if (!is_restated(signature, i)) all.push_back({bytes, launch_count, may_write(parameter)});

@@ -56,12 +56,5 @@ inline bool hides_pointer(const signature_description& signature, int index) {
   return has_room_beside(first, count, signature.parameters[index].type->size);
 }
 
-/// Whether the kernel takes one struct in place of the checked arguments, as CUTLASS's do.
-GANTRY_DETAIL_INLINE bool takes_packed_arguments(const kernel_call& made) {
-  const signature_description* received = made.code().received;
-  return received != nullptr && received != &made.signature && received->parameter_count == 1 &&
-         may_hold_pointer(*received->parameters[0].type);
-}
-
 }  // namespace detail
 GANTRY_DETAIL_END

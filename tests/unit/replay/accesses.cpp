@@ -124,6 +124,8 @@ TEST_CASE_FIXTURE(with_probes, "a launch that is not fully described keeps its p
   CHECK(KEEPS_ITS_PLACE(launch_plain<only_declared*>(s, reinterpret_cast<only_declared*>(memory))));
   CHECK(KEEPS_ITS_PLACE(launch_plain<float*>(s, gantry::unchecked(memory))));
   CHECK(KEEPS_ITS_PLACE(launch_plain<float*>(s, memory + length)));
+  using untyped = gantry::embedded::untyped<"table", 8, gantry::embedded::kind::pointer>;
+  CHECK(KEEPS_ITS_PLACE(launch_described<untyped>(s, device_span<float>(memory, 2))));
   CHECK(KEEPS_ITS_PLACE(launch_plain<CUtensorMap>(s, CUtensorMap{})));
   CHECK(KEEPS_ITS_PLACE(gantry::launch<note>(s, one_warp.cooperative(), 0)));
 
@@ -140,6 +142,10 @@ TEST_CASE_FIXTURE(with_probes, "a kernel that takes its operands in one struct k
   constexpr auto packed = takes<two_pointers>;
   gpu.kernel(packed);
   detail::kernel_of<packed>.received = &detail::description_of<void(two_pointers)>;
+  static constexpr struct : detail::added_steps {
+    bool may_hide_pointers() const override { return true; }
+  } packing = {};
+  detail::kernel_of<packed>.steps = &packing;
   two_pointers params = {};
   void* parameters[] = {&params};
   const detail::kernel_call made = {

@@ -139,6 +139,19 @@ GANTRY_DETAIL_BODY view_fault flatten(const signature_description& signature,
   return {};
 }
 
+/// For what `compare_view` finds.
+GANTRY_DETAIL_COLD inline status refuse_elements(const call& made, int index, view_fault::kind what,
+                                                 const attached_view& view,
+                                                 const type_description* wanted) {
+  if (what == view_fault::read_only) {
+    return refuse_argument(made, index, errc::read_only,
+                           {"is written, but points into a view of const elements"});
+  }
+  return refuse_argument(made, index, errc::wrong_dtype,
+                         {"points into a view of ", spelled(view.element->name), ", but needs ",
+                          spelled(wanted->name)});
+}
+
 GANTRY_DETAIL_COLD inline status refuse_view(const call& made, const view_fault& fault) {
   const attached_view& view = *fault.view;
   const auto* attached =
@@ -157,14 +170,9 @@ GANTRY_DETAIL_COLD inline status refuse_view(const call& made, const view_fault&
         {"has no field that points into view ", fault.view - attached[fault.index].at + 1,
          " of with_buffers, which is at ", address_text(view.buffer->address)});
   }
-  if (fault.what == view_fault::other_element) {
-    return refuse_argument(made, fault.index, errc::wrong_dtype,
-                           {"points into a view of ", spelled(view.element->name), ", but needs ",
-                            spelled(made.signature.parameters[fault.index].place.element->name)});
-  }
-  if (fault.what == view_fault::read_only) {
-    return refuse_argument(made, fault.index, errc::read_only,
-                           {"is written, but points into a view of const elements"});
+  if (fault.what == view_fault::other_element || fault.what == view_fault::read_only) {
+    return refuse_elements(made, fault.index, fault.what, view,
+                           made.signature.parameters[fault.index].place.element);
   }
   return refuse_argument(
       made, fault.index, errc::shape_mismatch,

@@ -16,6 +16,9 @@ class added_steps {
   virtual status check_last(const call&, bool& /*has_work*/) const { return {}; }
   /// Whether `enqueue` puts more than the launch on the stream. A replay cannot hold that back.
   virtual bool enqueues_more(const call&) const { return false; }
+  /// Whether the kernel takes structs in place of the checked arguments, and so may use more
+  /// memory.
+  virtual bool may_hide_pointers() const { return false; }
   /// Runs once every check has passed, and calls `launch` unless it fails first.
   virtual status enqueue(const call&, const destination&, const enqueue_step& launch) const {
     return launch();
