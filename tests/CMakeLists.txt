@@ -13,6 +13,11 @@ include(../cmake/development/sanitizers.cmake)
 
 target_link_libraries(gantry_compiled PRIVATE gantry_warnings)
 
+# As Ubuntu's compilers do by default, and so CI sees the warnings that their users would.
+if(TARGET gantry_tool)
+  target_compile_options(gantry_tool PRIVATE "$<$<CONFIG:>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=3>")
+endif()
+
 # The promise of one short error is made for g++. Newer ones echo the source of every
 # step, and give a second error for a constant that does not fit.
 set(GANTRY_ERROR_LIMITS "")

@@ -83,6 +83,13 @@ class Torch(Case):
             torch.testing.assert_close(sums, rows.sum(1))
             torch.testing.assert_close(largest, rows.argmax(1).int())
 
+    def test_an_output_is_new_and_dense_whatever_the_input(self):
+        weight = torch.nn.Parameter(torch.ones(8, device="cuda"))
+        for x in (weight, weight.detach()[:1], weight.detach()[:0]):
+            y = scale(x=x)
+            self.assertEqual((type(y), y.requires_grad), (torch.Tensor, False))
+            self.assertTrue(y.is_contiguous() and torch.equal(y, 2 * x))
+
     def test_a_given_output_is_marked_as_written(self):
         x, weight = torch.ones(8, device="cuda"), torch.ones(8, device="cuda", requires_grad=True)
         loss = (weight * x).sum()

@@ -49,10 +49,10 @@ int main(int argc, char** argv) {
   // std::bad_alloc could not be caught: destroying a JSON value allocates too.
   std::set_new_handler([] {
     std::fputs("gantry: out of memory\n", stderr);
-    std::_Exit(failure);
+    std::_Exit(exit_code::failure);
   });
   const exit_code outcome = run({argv + 1, argv + argc});
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return outcome;
   print_line(stderr, "gantry: cannot write the output");
-  return failure;
+  return exit_code::failure;
 }

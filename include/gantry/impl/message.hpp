@@ -72,8 +72,13 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status restated(const status& failed,
                                                       std::source_location where,
                                                       std::string_view kernel, pieces more) {
   const failure& why = status_access::of(failed);
-  const subject about = {kernel.empty() ? why.kernel : kernel, where, why.argument, why.parameter};
-  return fail(why.code, about, {why.reason, text(more)}, why.cuda_code);
+  subject about = {kernel.empty() ? why.kernel : kernel, where, why.argument, why.parameter};
+  // The report of a bad access names its argument, and the launch, within the sentence.
+  if (why.code == errc::out_of_bounds) about = {about.kernel};
+  status made = fail(why.code, about, {why.reason, text(more)}, why.cuda_code);
+  status_access::to_finish(made).argument = why.argument;
+  status_access::to_finish(made).parameter = why.parameter;
+  return made;
 }
 
 }  // namespace detail

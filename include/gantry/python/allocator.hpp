@@ -54,7 +54,7 @@ class allocator {
   /// must be the call's. `about` is the first omitted buffer.
   allocator(nb::handle like, const producer& source, const argument_room& room,
             const call_stream& on, const subject& about)
-      : like_(like), home_(source.home), like_dtype_(dl::dtype(room.dtype)) {
+      : like_(like), home_(source.home), class_(source.torch), like_dtype_(dl::dtype(room.dtype)) {
     if (home_ == framework::cupy) device_.enter(like.attr("device"));
     if (home_ == framework::numba || (!on.named.is_valid() && on.leader == home_)) return;
     if (on.named.is_valid() && framework_of(on.named.type()) == home_) {
@@ -66,6 +66,12 @@ class allocator {
                            "stream of the tensors' own framework"});
     }
   }
+
+  /// Whether `make_alike` can serve for this dtype. PyTorch then has no shape to parse.
+  bool has_alike(dl::data_type dtype) const {
+    return class_ == torch_class::own && dl::same(dtype, like_dtype_);
+  }
+  nb::object make_alike() const { return call_with(pytorch.empty_like, like_); }
 
   nb::object make(nb::handle shape, dl::data_type dtype) const {
     if (home_ == framework::torch && dl::same(dtype, like_dtype_)) {
@@ -85,6 +91,7 @@ class allocator {
  private:
   nb::handle like_;
   framework home_;
+  torch_class class_;
   dl::data_type like_dtype_;
   with_scope device_, stream_;
 };

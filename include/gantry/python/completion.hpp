@@ -151,6 +151,18 @@ class completion {
     return shape;
   }
 
+  /// Whether the model is a dense tensor of the shape that the output needs.
+  bool has_shape_of(std::size_t model, const parameter& wanted, const dimension_values& values) const {
+    const tensor_argument& given = rooms_[model].tensor;
+    bool is_same = wanted.if_omitted == omission::output && given.dense &&
+                   given.rank == wanted.declared.rank && wanted.format.parts == 0 &&
+                   called_.parameters[model].format.parts == 0;
+    for (int axis = 0; is_same && axis < given.rank; ++axis) {
+      is_same = values.size(wanted.declared.shape[axis]) == given.extents[axis];
+    }
+    return is_same;
+  }
+
   void allocate(std::size_t first, const dimension_values& values, const call_stream& on,
                 range_cache& ranges) try {
     const subject& about = called_.parameters[first].about;
@@ -161,7 +173,10 @@ class completion {
       const parameter& wanted = called_.parameters[i];
       if (given_[i] != nullptr || !is_buffer(wanted.declared.what)) continue;
       argument_room& room = rooms_[i];
-      nb::object made = source.make(shape_for(wanted, values), dtype_to_allocate(wanted.format));
+      const dl::data_type dtype = dtype_to_allocate(wanted.format);
+      nb::object made = source.has_alike(dtype) && has_shape_of(model, wanted, values)
+                            ? source.make_alike()
+                            : source.make(shape_for(wanted, values), dtype);
       given_[i] = room.allocated = made.release().ptr();
       take_unordered(given_[i], called_.producers.find(given_[i]), wanted, room);
       look_up(room.buffer, ranges);

@@ -19,6 +19,7 @@ inline constinit struct torch_functions {
   PyObject* marks_of;  ///< gives a dictionary with the keys "conj" and "neg", if they apply
   PyObject* increment_versions;  ///< takes a tuple
   PyObject* increment_version;   ///< public, from PyTorch 2.1
+  PyObject* empty_like;
 } pytorch = {};
 
 GANTRY_DETAIL_COLD inline void find_torch_functions(nb::handle torch) {
@@ -30,7 +31,8 @@ GANTRY_DETAIL_COLD inline void find_torch_functions(nb::handle torch) {
   const nb::object core = torch.attr("_C");
   pytorch = {kept(torch.attr("Tensor"), "is_neg"), kept(core, "_get_tensor_metadata"),
              is_recent ? kept(core, "_increment_version") : Py_None,
-             kept(torch.attr("autograd").attr("graph"), "increment_version")};
+             kept(torch.attr("autograd").attr("graph"), "increment_version"),
+             kept(torch, "empty_like")};
 }
 
 /// Never imports PyTorch: a program that has not done so has no tensors of it.

@@ -101,7 +101,8 @@ TEST_CASE_FIXTURE(with_operators, "a short, host, freed or misaligned operand ru
       }
       if (!reads_pageable_memory()) refuses(host, errc::invalid_pointer);
       refuses(memory.at.addresses[i] + 1, errc::misaligned);
-      refuses(gantry::device_buffer<char>(std::size_t{8} << 20).data(), errc::invalid_pointer);
+      char* freed = gantry::device_buffer<char>(std::size_t{8} << 20).data();
+      refuses(freed, errc::invalid_pointer);
     }
     CHECK(memory.is_untouched());
   });

@@ -16,9 +16,9 @@ using epilogue = cutlass::epilogue::collective::CollectiveBuilder<
     cutlass::epilogue::collective::EpilogueTileAuto, float, float, float, rows, 4, float, rows, 4,
     cutlass::gemm::EpilogueTransposed>::CollectiveOp;
 using gemm = gemm_of<mainloop, epilogue>;
+constexpr int m = 128, n = 64, k = 32;
 
 const bool added = add_cases([] {
-  constexpr int m = 128, n = 64, k = 32;
   const numbers a = signs(m * k), b = signs(n * k);
   numbers by_rows;
   for (int i = 0; i < k * n; ++i) by_rows.push_back(b[count(i % n * k + i / n)]);

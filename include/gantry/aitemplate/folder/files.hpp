@@ -18,8 +18,9 @@ inline constexpr const char* container_file = "model_container_base.cu";
 
 inline constexpr std::size_t max_source_size = std::size_t{32} << 20;
 
-/// Returns why it failed, worded to follow the file's name, or nothing.
-GANTRY_DETAIL_COLD inline std::string read_source(const std::string& path, std::string& contents) {
+/// Returns why it failed, worded to follow the file's name, or nothing. It is not marked cold: with
+/// so little optimisation, glibc's fortified `fread` warns of an overflow that cannot happen.
+inline std::string read_source(const std::string& path, std::string& contents) {
   const auto unreadable = [] { return std::string("cannot be read: ") + std::strerror(errno); };
   struct ::stat facts = {};
   if (::stat(path.c_str(), &facts) != 0) return unreadable();
