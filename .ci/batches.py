@@ -6,7 +6,9 @@ from pathlib import Path
 INCLUDE = re.compile(r'(?m)^#include ([<"])(.+?)[>"].*')
 OPENING = re.compile(r"(?:(?://.*|#include .*)?\n)*")
 # What would mean something else inside a namespace.
-GLOBAL = re.compile(r'(?m)^(namespace \w|extern "C"|(template .*)?struct \w+::|.*operator new)')
+GLOBAL = re.compile(
+    r'(?m)^(namespace \w|extern "C"|(template .*)?struct \w+::|void [(*]*\w+::|.*operator new)'
+)
 LARGEST = 12
 
 
@@ -21,6 +23,8 @@ def group_of(file: Path) -> Path:
     includes = INCLUDE.findall(text)
     opening = OPENING.match(text)
     if file.suffix not in (".cpp", ".cu") or not opening or includes != INCLUDE.findall(opening[0]):
+        return file
+    if any(name.endswith((".cpp", ".cu")) for _, name in includes):
         return file
     own = any(bracket == '"' and not name.startswith("support/") for bracket, name in includes)
     return file.parent if own or GLOBAL.search(text) else Path()
