@@ -46,7 +46,7 @@ def draw(page: str) -> str:
     ]
     scale = LONGEST / max(time for _, bars in panels for _, time in bars)
     y = LINE
-    parts = [text(12, y, "Microseconds per launch on an H100; shorter is better")]
+    parts = [text(12, y, "Microseconds per launch on an H200; shorter is better")]
     for title, bars in panels:
         y += LINE + 8
         parts.append(text(12, y, title, ' font-weight="bold"'))

@@ -75,14 +75,14 @@ void five_arguments(operands& with) {
   std::vector<path> paths = {
       with.chevrons(),
       {"cuLaunchKernelEx, unchecked", [&] { driver_launch(&bare, function, values, nullptr); }},
-      with.views(0.98),
+      with.views(0.965),
       {"gantry, views and a kernel from a module",
-       [&] { bound(with.stream, gantry::cover(n, 256), with.y, with.x, with.z, a, n); }, 0.98},
+       [&] { bound(with.stream, gantry::cover(n, 256), with.y, with.x, with.z, a, n); }, 0.965},
       {"gantry, tensor views and a descriptor",
        [&] { checked(with.stream, {4, 256}, tensors[0], tensors[1], tensors[2], a, with.n); },
-       0.98},
+       0.965},
       {"gantry, raw pointers and a descriptor",
-       [&] { checked(with.stream, {4, 256}, raw[0], raw[1], raw[2], a, with.n); }, 1.05}};
+       [&] { checked(with.stream, {4, 256}, raw[0], raw[1], raw[2], a, with.n); }, 1.03}};
 #if defined(GANTRY_BENCH_CCCL)
   paths.emplace_back("CCCL cuda::launch", [&] {
     const auto shape = cuda::make_config(cuda::grid_dims(4), cuda::block_dims(256));

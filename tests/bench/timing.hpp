@@ -61,7 +61,7 @@ inline void report(const char* title, const std::vector<path>& paths,
     const double ratio = median(times[i]) / median(times[0]);
     std::printf("  %-44s %8.0f ns  %5.3f", paths[i].name.c_str(), median(times[i]), ratio);
     if (paths[i].target != 0) {
-      std::printf("  target %.2f: %s", paths[i].target,
+      std::printf("  target %.3g: %s", paths[i].target,
                   ratio <= paths[i].target ? "met" : "MISSED");
     }
     std::puts("");
