@@ -1,4 +1,5 @@
-// Runs models compiled by AITemplate, with the checks that they lack. See docs/aitemplate.md.
+// Runs models compiled by AITemplate, with the checks that they lack. See
+// docs/reference/aitemplate.md.
 #pragma once
 
 // clang-format off

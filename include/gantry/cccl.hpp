@@ -1,5 +1,6 @@
 // CCCL's streams, spans and mdspans, and Thrust's device pointers and vectors, as arguments. It
-// adds ways to call a launcher, and changes no call that compiles without it. See docs/cccl.md.
+// adds ways to call a launcher, and changes no call that compiles without it. See
+// docs/reference/cccl.md.
 #pragma once
 
 #include <thrust/device_ptr.h>

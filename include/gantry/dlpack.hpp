@@ -1,4 +1,5 @@
-// DLPack tensors as checked buffers. Needs DLPack's header, and no Python. See docs/python.md.
+// DLPack tensors as checked buffers. Needs DLPack's header, and no Python. See
+// docs/reference/python.md.
 #pragma once
 
 #include <launch.hpp>

@@ -1,5 +1,5 @@
 // Launchers as Python functions that take any framework's tensors. Needs nanobind and DLPack's
-// header, which `gantry_add_python_module()` supplies. See docs/python.md.
+// header, which `gantry_add_python_module()` supplies. See docs/reference/python.md.
 #pragma once
 
 // Python's header must come before the standard library's.

@@ -1,4 +1,5 @@
-// Descriptors for the Tensor Memory Accelerator, from a view and a box. See docs/tensor-maps.md.
+// Descriptors for the Tensor Memory Accelerator, from a view and a box. See
+// docs/reference/tensor-maps.md.
 #pragma once
 
 // clang-format off

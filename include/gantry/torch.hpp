@@ -1,4 +1,5 @@
-// PyTorch's C++ tensors as checked buffers, and its streams as streams. See docs/torch.md.
+// PyTorch's C++ tensors as checked buffers, and its streams as streams. See
+// docs/reference/torch.md.
 #pragma once
 
 #include <gantry/torch/tensors.hpp>

@@ -1,4 +1,4 @@
-"""Draws the README's chart from the tables of docs/measurements.md, so the figures stand once."""
+"""Draws the README's chart from docs/internals/measurements.md, so that the figures stand once."""
 
 import argparse
 import sys
@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="fail if the chart is out of date")
     chart = DOCS / "cost.svg"
-    drawn = draw((DOCS / "measurements.md").read_text(encoding="utf-8"))
+    drawn = draw((DOCS / "internals/measurements.md").read_text(encoding="utf-8"))
     if not parser.parse_args().check:
         chart.write_text(drawn, encoding="utf-8")
     elif chart.read_text(encoding="utf-8") != drawn:

@@ -1,4 +1,4 @@
-"""Compares the public names in the headers and the CMake package with those in docs/api.md,
+"""Compares the public names of the headers and the CMake package with docs/reference/api.md,
 and checks that the programs in this folder use each of the C++ ones.
 
 It reads the text and no compiler's output, so it also sees headers whose dependencies are absent.
@@ -132,7 +132,7 @@ def names_in_code() -> Names:
 def names_in_manual() -> set[str]:
     """A table row gives names in its first cell, and their members in its second."""
     names: set[str] = set()
-    for line in (ROOT / "docs/api.md").read_text(encoding="utf-8").splitlines():
+    for line in (ROOT / "docs/reference/api.md").read_text(encoding="utf-8").splitlines():
         if not line.startswith("| `"):
             continue
         owners, members = (re.findall(r"`([\w:]+)`", cell) for cell in line.split("|")[1:3])
@@ -158,7 +158,7 @@ def spelling(name: str, listed: set[str]) -> str:
 def main() -> int:
     code, listed = names_in_code(), names_in_manual()
     public = {name for name in code.declared if not PRIVATE.search(name)}
-    problems = [f"docs/api.md lacks {name}" for name in sorted(public - listed)]
+    problems = [f"docs/reference/api.md lacks {name}" for name in sorted(public - listed)]
     problems += [f"no header has {name}" for name in sorted(listed) if not code.has(name)]
     used = words_in_programs()
     unused = [name for name in sorted(listed) if spelling(name, listed) not in used]

@@ -1,6 +1,7 @@
 # Every C++ snippet of README.md and docs/ compiles. The headers here declare what they assume.
-file(GLOB pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  "${PROJECT_SOURCE_DIR}/docs/*.md")
+list(REMOVE_ITEM pages docs/tutorial.md)
 find_program(GANTRY_PYTHON NAMES python3 python NAMES_PER_DIR)
 if(NOT GANTRY_PYTHON OR NOT TARGET gantry_tool)
   gantry_add_skipped_test(docs "needs Python and the gantry program")
@@ -50,12 +51,22 @@ function(add_snippets name)
     -P "${CMAKE_CURRENT_SOURCE_DIR}/compile.cmake")
 endfunction()
 
-add_snippets(nvcc CONTEXT context.cuh PAGES README.md docs/cutlass.md NEEDS cutlass)
-add_snippets(torch CONTEXT torch.cuh PAGES docs/torch.md NEEDS torch)
-add_snippets(python PAGES docs/python.md NEEDS nanobind)
-add_snippets(frameworks PAGES docs/frameworks.md NEEDS xla onnxruntime)
+add_snippets(nvcc CONTEXT context.cuh NEEDS cutlass
+  PAGES README.md docs/guides/wrap-cutlass.md docs/reference/cutlass.md)
+add_snippets(torch CONTEXT torch.cuh PAGES docs/reference/torch.md NEEDS torch)
+add_snippets(python PAGES docs/reference/python.md NEEDS nanobind)
+add_snippets(frameworks PAGES docs/reference/frameworks.md NEEDS xla onnxruntime)
 add_snippets(others CONTEXT context.hpp PAGES ${pages})
 
 add_test(NAME docs.chart COMMAND "${GANTRY_PYTHON}" "${PROJECT_SOURCE_DIR}/tests/bench/chart.py" --check)
+gantry_add_python_test(docs.links links.py "${PROJECT_SOURCE_DIR}")
+
+# The tutorial's programs are built anywhere, and run where there is a GPU.
+gantry_add_python_test(docs.tutorial tutorial.py "${PROJECT_SOURCE_DIR}" "${CMAKE_CUDA_COMPILER}")
+gantry_add_gpu_run(gpu.tutorial "${GANTRY_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tutorial.py"
+  "${PROJECT_SOURCE_DIR}" "${CMAKE_CUDA_COMPILER}" "${PROJECT_BINARY_DIR}/tests/package")
+
+# A program that runs nvcc is not for compute-sanitizer.
+set_tests_properties(gpu.tutorial PROPERTIES ENVIRONMENT GANTRY_COMPUTE_SANITIZER=0)
 
 set_property(DIRECTORY PROPERTY LABELS docs)

@@ -1,2 +1,3 @@
-// The snippets of docs/torch.md declare all that they use. This has them compiled by nvcc.
+// The snippets of docs/reference/torch.md declare all that they use. This has them compiled by
+// nvcc.
 #pragma once

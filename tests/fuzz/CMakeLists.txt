@@ -1,4 +1,4 @@
-# A short run of each fuzz target, the same every time. docs/fuzzing.md has the long one.
+# A short run of each fuzz target, the same every time. docs/internals/fuzzing.md has the long one.
 set(readers elf archive cubin fatbin ptx rewriter triton folder record symbol)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 

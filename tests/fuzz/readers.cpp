@@ -1,4 +1,5 @@
-// One libFuzzer program for all the readers, so that they are compiled once. See docs/fuzzing.md.
+// One libFuzzer program for all the readers, so that they are compiled once. See
+// docs/internals/fuzzing.md.
 #include <sys/resource.h>
 
 #include <gantry/bounds/rewrite.hpp>

@@ -1,5 +1,5 @@
-// Uses every name in docs/api.md that needs no large download. It is built in several ways, and the
-// tests compare the symbols of those builds and link them together.
+// Uses every name in docs/reference/api.md that needs no large download. It is built in several
+// ways, and the tests compare the symbols of those builds and link them together.
 #include "whole_api.hpp"
 
 #include <array>

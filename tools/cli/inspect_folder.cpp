@@ -1,4 +1,5 @@
-// `gantry inspect`: both forms of an AITemplate build folder. docs/inspect.md lists the keys.
+// `gantry inspect`: both forms of an AITemplate build folder. docs/reference/inspect.md lists the
+// keys.
 #include <nlohmann/json.hpp>
 
 #include "folder.hpp"

@@ -1,4 +1,4 @@
-// `gantry inspect`: the JSON form. docs/inspect.md lists its keys.
+// `gantry inspect`: the JSON form. docs/reference/inspect.md lists its keys.
 #include <nlohmann/json.hpp>
 
 #include "inspect.hpp"

@@ -152,7 +152,8 @@ class completion {
   }
 
   /// Whether the model is a dense tensor of the shape that the output needs.
-  bool has_shape_of(std::size_t model, const parameter& wanted, const dimension_values& values) const {
+  bool has_shape_of(std::size_t model, const parameter& wanted,
+                    const dimension_values& values) const {
     const tensor_argument& given = rooms_[model].tensor;
     bool is_same = wanted.if_omitted == omission::output && given.dense &&
                    given.rank == wanted.declared.rank && wanted.format.parts == 0 &&

@@ -1,4 +1,5 @@
-// Reads a signature record, from a file or from a loaded library. docs/formats.md gives the layout.
+// Reads a signature record, from a file or from a loaded library. docs/reference/formats.md gives
+// the layout.
 #pragma once
 
 #include <gantry/impl/binary/bytes.hpp>
