@@ -1,6 +1,14 @@
 # CUTLASS and its utilities. CUTLASS_ROOT names an install prefix, a checkout or an unpacked wheel.
-gantry_header_dependency(cutlass
-  HEADER cutlass/cutlass.h SUFFIXES cutlass_library/source/include WHEEL nvidia-cutlass==4.2.0.0)
+function(_gantry_fetch_cutlass folder)
+  # Each is the newest release that its registry has.
+  _gantry_fetch_conda("${folder}" cutlass=4.3.5)
+  if(NOT fetched)
+    _gantry_install_wheel("${folder}" nvidia-cutlass==4.2.0.0)
+  endif()
+endfunction()
+
+gantry_header_dependency(cutlass HEADER cutlass/cutlass.h
+  SUFFIXES usr/include cutlass_library/source/include FETCH _gantry_fetch_cutlass)
 
 if(include_dir)
   # An installed CUTLASS has its utilities among the other headers, and no examples.

@@ -91,9 +91,8 @@ function(_gantry_install_wheel folder requirement)
     "${requirement}")
 endfunction()
 
-# What has no wheel comes from conda-forge where there is a client for that, and otherwise as the
-# release that the distribution pins, unpacked without root. Either way it ends up under usr/.
-function(_gantry_fetch_package folder conda_package debian_package)
+# Installs a package of conda-forge under usr/, if there is a client for that. Sets `fetched`.
+function(_gantry_fetch_conda folder conda_package)
   set(fetched FALSE)
   find_program(conda NAMES micromamba mamba conda NO_CACHE)
   if(conda)
@@ -101,6 +100,13 @@ function(_gantry_fetch_package folder conda_package debian_package)
     _gantry_run_fetcher("${folder}" "${conda}" create --yes --quiet --no-deps
       --prefix "${folder}/usr" --override-channels --channel conda-forge ${conda_package})
   endif()
+  return(PROPAGATE fetched)
+endfunction()
+
+# What has no wheel comes from conda-forge, and otherwise as the release that the distribution pins,
+# unpacked without root. Either way it ends up under usr/.
+function(_gantry_fetch_package folder conda_package debian_package)
+  _gantry_fetch_conda("${folder}" ${conda_package})
   find_program(apt apt-get NO_CACHE)
   if(apt AND NOT fetched)
     message(STATUS "gantry: unpacking the distribution's ${debian_package}")
