@@ -131,7 +131,7 @@ void read_sizes_3x(const Shape& given, integer_list (&sizes)[4], operator_proble
   } else if constexpr (requires { given.num_groups, given.problem_shapes + 1; }) {
     sizes[3] = integer_list(problem.batches = given.num_groups);
     read_for_each_group(given.problem_shapes, problem);
-  } else if constexpr (requires { requires Shape().groups() == 1; }) {
+  } else if constexpr (requires { given.host_problem_shapes(); }) {  // An `ArrayProblemShape`.
     return read_sizes_3x(given.get_host_problem_shape(0), sizes, problem);
   }
   if (sizes[3].is_known) problem.batches = sizes[3].product();
