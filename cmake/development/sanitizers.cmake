@@ -6,7 +6,10 @@ function(_gantry_add_sanitizer runtime checks)
   add_library(gantry_${runtime} INTERFACE)
   if(GANTRY_SANITIZE)
     target_compile_options(gantry_${runtime} INTERFACE
-      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${checks};-fno-sanitize-recover=all;-g1>")
+      "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${checks};-fno-sanitize-recover=all>")
+    # A call for each check compiles sooner than the check itself, and finds the same.
+    target_compile_options(gantry_${runtime} INTERFACE
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=asan-instrumentation-with-call-threshold=0>")
     # A shared runtime stands between the program and dlopen, which then ignores its run path.
     target_link_options(gantry_${runtime} INTERFACE
       -fsanitize=${checks} "$<$<CXX_COMPILER_ID:GNU>:-static-lib${runtime}>")

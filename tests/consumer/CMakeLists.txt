@@ -22,3 +22,7 @@ else()
     set_tests_properties(consumer.${name} PROPERTIES LABELS consumer)
   endforeach()
 endif()
+
+# The other three have both languages, an installed package and a subfolder between them.
+set_property(TEST consumer.clang consumer.moved_prefix consumer.fetch_content
+  APPEND PROPERTY LABELS slow)
