@@ -24,7 +24,9 @@ def group_of(file: Path) -> Path:
     opening = OPENING.match(text)
     if file.suffix not in (".cpp", ".cu") or not opening or includes != INCLUDE.findall(opening[0]):
         return file
-    if any(name.endswith((".cpp", ".cu")) for _, name in includes):
+    if any(name.endswith((".cpp", ".cu", "/implementation.hpp")) for _, name in includes):
+        return file
+    if GLOBAL.search(text) and "\nint main(" in text:
         return file
     own = any(bracket == '"' and not name.startswith("support/") for bracket, name in includes)
     return file.parent if own or GLOBAL.search(text) else Path()

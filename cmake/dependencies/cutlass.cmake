@@ -12,7 +12,7 @@ gantry_header_dependency(cutlass HEADER cutlass/cutlass.h
 
 if(include_dir)
   # An installed CUTLASS has its utilities among the other headers, and no examples.
-  foreach(part IN ITEMS tools/util/include examples)
+  foreach(part IN ITEMS tools/util/include examples examples/common)
     cmake_path(SET folder NORMALIZE "${include_dir}/../${part}")
     if(EXISTS "${folder}")
       target_include_directories(gantry_deps::cutlass SYSTEM INTERFACE "${folder}")

@@ -15,7 +15,7 @@ endfunction()
 if(TARGET gantry_deps::cutlass)
   add_kernels(gemms_2x gemms_2x.cu)
   gantry_add_compile_fail_test(compile_fail.cutlass SOURCE no_operator.cu ONE_ERROR LABELS nvcc
-    LIBRARIES gantry::gantry gantry_deps::cutlass)
+    LIBRARIES gantry::compiled gantry_deps::cutlass)
 endif()
 gantry_add_unit_test(cutlass NEEDS cutlass SOURCES recorded.cpp devices.cpp LIBRARIES gemms_2x)
 gantry_add_gpu_test(cutlass NEEDS cutlass SOURCES results.cpp memory.cpp replayed.cpp

@@ -110,7 +110,7 @@ inline status check_sizes(const call& made, const operator_problem& problem) {
 GANTRY_DETAIL_COLD inline status refuse_unimplementable(const call& made,
                                                         const operator_problem& problem,
                                                         const char* verdict) {
-  const status odd_line = problem.for_each([&](int index, const operand& each) {
+  status odd_line = problem.for_each([&](int index, const operand& each) {
     if (!each.has_extents || !each.is_touched() || each.width % each.alignment == 0)
       return status();
     return refuse_argument(

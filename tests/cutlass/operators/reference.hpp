@@ -76,26 +76,30 @@ struct convolution_problem {
             result = signs(images * points * filters);
     numbers& made = kind == pass::forward ? result : kind == pass::data_gradient ? image : filter;
     made.assign(made.size(), 0);
-    for (int at = 0; at < images * points; ++at) {
-      for (int tap = 0; tap < taps; ++tap) {
-        const int z = at % points / (height * width) + (depth == 1 ? 0 : tap / 9 - 1);
-        const int y = at / width % height + tap / 3 % 3 - 1, x = at % width + tap % 3 - 1;
-        if (z < 0 || z >= depth || y < 0 || y >= height || x < 0 || x >= width) continue;
-        const int from = at / points * points + (z * height + y) * width + x;
-        for (int both = 0; both < filters * channels; ++both) {
-          double& pixel = image[count(from * channels + both % channels)];
-          double& weight =
-              filter[count((both / channels * taps + tap) * channels + both % channels)];
-          double& sum = result[count(at * filters + both / channels)];
-          if (kind == pass::forward) sum += pixel * weight;
-          if (kind == pass::data_gradient) pixel += sum * weight;
-          if (kind == pass::weight_gradient) weight += sum * pixel;
-        }
+    for (int pair = 0; pair < images * points * taps; ++pair) {
+      const int at = pair / taps, tap = pair % taps, from = source_of(at, tap);
+      for (int both = 0; from >= 0 && both < filters * channels; ++both) {
+        double& pixel = image[count(from * channels + both % channels)];
+        double& weight = filter[count((both / channels * taps + tap) * channels + both % channels)];
+        double& sum = result[count(at * filters + both / channels)];
+        if (kind == pass::forward) sum += pixel * weight;
+        if (kind == pass::data_gradient) pixel += sum * weight;
+        if (kind == pass::weight_gradient) weight += sum * pixel;
       }
     }
     buffers = {{"A", type, kind == pass::forward ? image : result},
                {"B", type, kind == pass::weight_gradient ? image : filter},
                output("D", type, made)};
+  }
+
+ private:
+  /// The point of the images that a tap reads for a point of the result; -1 in the padding.
+  int source_of(int at, int tap) const {
+    const int points = depth * height * width;
+    const int z = at % points / (height * width) + (depth == 1 ? 0 : tap / 9 - 1);
+    const int y = at / width % height + tap / 3 % 3 - 1, x = at % width + tap % 3 - 1;
+    if (z < 0 || z >= depth || y < 0 || y >= height || x < 0 || x >= width) return -1;
+    return at / points * points + (z * height + y) * width + x;
   }
 };
 

@@ -139,7 +139,10 @@ TEST_CASE_FIXTURE(with_operators, "an operator is replayed") {
       });
       CHECK(memory.is_solved());
     }
-    if (!each.has_workspace && each.name != "SM90 grouped") CHECK(step.counts().replayed == 8);
+    // Any other may enqueue more than its kernel, and so is launched plainly.
+    const bool is_bare =
+        !each.has_workspace && each.name != "SM90 grouped" && each.name != "SM90 gathering";
+    if (is_bare) CHECK(step.counts().replayed == 8);
     CHECK(step.counts().width <= 1);
   });
 }

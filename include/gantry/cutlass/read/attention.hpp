@@ -15,14 +15,14 @@ concept attention_operands = requires(Inputs inputs, Outputs outputs) {
 /// Its size is (batches, heads, queries, keys, depth).
 template <class Op>
 concept hopper_attention = requires(typename Op::Arguments given) {
-  requires std::tuple_size<decltype(given.problem_size)>::value == 5;
+  requires tuple_of<decltype(given.problem_size), 5>;
   requires attention_operands<decltype(given.mainloop), decltype(given.epilogue)>;
 };
 
 /// Its size is (queries, keys, depth, (heads, batches)).
 template <class Op>
 concept blackwell_attention = requires(typename Op::Arguments given) {
-  requires std::tuple_size<decltype(given.problem_shape)>::value == 4;
+  requires tuple_of<decltype(given.problem_shape), 4>;
   requires attention_operands<decltype(given.mainloop.load), decltype(given.epilogue)>;
 };
 

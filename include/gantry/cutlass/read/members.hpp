@@ -52,7 +52,10 @@ consteval std::size_t member_count() {
 
 /// Such as CuTe's tuples, whose `get` is found through its argument.
 template <class T>
-concept tuple_like = requires { std::tuple_size<T>::value; };
+concept tuple_like = requires { sizeof(std::tuple_size<T>); };
+
+template <class T, std::size_t Size>
+concept tuple_of = tuple_like<T> && std::tuple_size_v<T> == Size;
 
 template <class T>
 concept has_parts = tuple_like<T> || member_count<T>() != 0;

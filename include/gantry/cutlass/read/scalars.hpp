@@ -17,6 +17,7 @@ inline constexpr scale_kind scale_of = scale_kind::Default;
 template <class OutputOp>
   requires requires { OutputOp::kScale; }
 inline constexpr scale_kind scale_of<OutputOp> = OutputOp::kScale;
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes a template argument for one
 template <class T, int Count, class Sum, class Compute, scale_kind Kind,
           cutlass::FloatRoundStyle Round>
 inline constexpr scale_kind scale_of<
@@ -24,6 +25,7 @@ inline constexpr scale_kind scale_of<
 template <class T, int Count, scale_kind Kind, cutlass::FloatRoundStyle Round>
 inline constexpr scale_kind
     scale_of<cutlass::epilogue::thread::FastLinearCombinationClamp<T, Count, Kind, Round>> = Kind;
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 /// Whether the kernel reads C. It may, if beta lies in device memory or goes by another name.
 template <class OutputOp, class Scalars>

@@ -103,7 +103,7 @@ struct matrix_shape {
 template <class Stride>
 operand with_strides(operand made, const matrix_shape& shape, const Stride& stride,
                      bool has_tensor_map = false) {
-  if constexpr (requires { requires std::tuple_size<Stride>::value == 3; }) {
+  if constexpr (tuple_of<Stride, 3>) {
     const integer_list modes[] = {integer_list(get<0>(stride)), integer_list(get<1>(stride)),
                                   integer_list(get<2>(stride))};
     const integer_list* sizes[] = {&shape.rows, &shape.columns, &shape.batches};

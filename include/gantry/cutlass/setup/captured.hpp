@@ -9,8 +9,9 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 template <class Op>
-concept device_operator = requires(Op op, cudaStream_t stream) {
-  typename Op::Arguments;
+concept device_operator = requires(Op op, typename Op::Arguments given, cudaStream_t stream) {
+  requires requires { op.initialize(given, nullptr, stream); } ||
+               requires { op.initialize(given, nullptr); } || requires { op.initialize(given); };
   op.run(stream);
 };
 
@@ -96,7 +97,9 @@ class captured_setup {
 
   static cutlass::Status initialize(Op& op, const arguments& given, const operator_plan& plan,
                                     cudaStream_t handle) {
-    if constexpr (requires { op.initialize(given, nullptr, handle); }) {
+    if constexpr (!device_operator<Op>) {  // `prepared_operator` has said so.
+      return cutlass::Status::kInvalid;
+    } else if constexpr (requires { op.initialize(given, nullptr, handle); }) {
       return op.initialize(given, plan.workspace(), handle);
     } else if constexpr (requires { op.initialize(given, plan.workspace()); }) {
       return op.initialize(given, plan.workspace());
@@ -147,8 +150,9 @@ class captured_setup {
         nodes);
     if (verdict != cutlass::Status::kSuccess) return refuse_step(made, "initialize()", verdict);
     resets_ = !nodes.empty() || made.plan.workspace_size() != 0;
-    if (!outcome.failed()) {
-      outcome = capturing.record([&](cudaStream_t handle) { verdict = op.run(handle); }, nodes);
+    if constexpr (device_operator<Op>) {
+      const auto run = [&](cudaStream_t handle) { verdict = op.run(handle); };
+      if (!outcome.failed()) outcome = capturing.record(run, nodes);
     }
     if (verdict != cutlass::Status::kSuccess) return refuse_step(made, "run()", verdict);
     if (outcome.failed()) return cuda_failure(made, outcome);
