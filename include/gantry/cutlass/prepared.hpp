@@ -19,9 +19,6 @@ struct operator_access;
 /// see a later free.
 template <class Op>
 class GANTRY_DETAIL_VISIBLE prepared_operator {
-  static_assert(detail::device_operator<Op>,
-                "gantry: this is no device-level operator of CUTLASS, which has Arguments, "
-                "initialize and run; wrap a kernel in its adapter, such as GemmUniversalAdapter");
   using setup = detail::setup_of<Op>;
   using arguments = typename Op::Arguments;
 

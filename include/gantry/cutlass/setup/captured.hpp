@@ -17,6 +17,9 @@ concept device_operator = requires(Op op, typename Op::Arguments given, cudaStre
 
 template <class Op>
 class captured_setup {
+  static_assert(device_operator<Op>,
+                "gantry: this is no device-level operator of CUTLASS, which has Arguments, "
+                "initialize and run; wrap a kernel in its adapter, such as GemmUniversalAdapter");
   using arguments = typename Op::Arguments;
   static constexpr bool is_3x = requires(arguments given) { given.hw_info.sm_count; };
 
@@ -97,7 +100,7 @@ class captured_setup {
 
   static cutlass::Status initialize(Op& op, const arguments& given, const operator_plan& plan,
                                     cudaStream_t handle) {
-    if constexpr (!device_operator<Op>) {  // `prepared_operator` has said so.
+    if constexpr (!device_operator<Op>) {  // The assertion above is the only error.
       return cutlass::Status::kInvalid;
     } else if constexpr (requires { op.initialize(given, nullptr, handle); }) {
       return op.initialize(given, plan.workspace(), handle);
