@@ -7,16 +7,17 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
+/// A user's own kernel may lack the collective types that CUTLASS's have, so none is required.
 template <class Op>
 concept gemm_3x = requires(typename Op::Arguments given) {
-  typename Op::GemmKernel::CollectiveMainloop;
+  typename Op::GemmKernel;
   given.problem_shape, given.mainloop, given.epilogue, given.hw_info;
 };
 
 /// A struct with more members than usual may reach its matrices in another way, as by a gather.
 template <class T>
 consteval bool has_usual_members(std::size_t count) {
-  return !std::is_aggregate_v<T> || member_count<T>() == count;
+  return !std::is_aggregate_v<T> || member_count<T>() <= count;
 }
 
 /// A, B, C or D: a matrix, or a table with one for each batch or group. `T` is void if the kernel
@@ -89,6 +90,12 @@ void read_side_inputs(const Inputs& inputs, const integer_list& scaled_rows,
   }
 }
 
+template <class Op>
+struct output_op_of : std::type_identity<void> {};
+template <class Op>
+  requires requires { typename Op::EpilogueOutputOp; }
+struct output_op_of<Op> : std::type_identity<typename Op::EpilogueOutputOp> {};
+
 /// C, D and the epilogue's own pointers, of a GEMM or a convolution.
 template <class Op, class Outputs>
 void read_epilogue_3x(const Outputs& outputs, const matrix_shape& shape,
@@ -97,23 +104,22 @@ void read_epilogue_3x(const Outputs& outputs, const matrix_shape& shape,
                   outputs.thread, outputs.ptr_C, outputs.dC, outputs.ptr_D, outputs.dD;
                 }) {
     if constexpr (has_usual_members<Outputs>(5)) {
-      using epilogue = typename Op::CollectiveEpilogue;
-      using params = typename epilogue::Params;
       operand& c = problem.usual[gemm_c] = matrix_3x(
           outputs.ptr_C, role::in, shape, outputs.dC, Op::kAlignmentC,
-          requires { &params::tma_load_c; });
+          requires { &Op::CollectiveEpilogue::Params::tma_load_c; });
       problem.usual[gemm_d] = matrix_3x(
           outputs.ptr_D, role::out, shape, outputs.dD, Op::kAlignmentD,
-          requires { &params::tma_store_d; });
+          requires { &Op::CollectiveEpilogue::Params::tma_store_d; });
       if (c.use != operand_use::unused)
-        c.use = use_of_source<typename Op::EpilogueOutputOp>(outputs.thread);
+        c.use = use_of_source<typename output_op_of<Op>::type>(outputs.thread);
       // A null table stands for zeros.
       if (c.is_table && c.use == operand_use::required) c.use = operand_use::optional;
       if (c.is_touched()) read_for_each_group(outputs.dC, problem);
       read_for_each_group(outputs.dD, problem);
       read_scalar_pointers(outputs.thread, problem);
-      if constexpr (requires { typename epilogue::FusionCallbacks; }) {
-        visitor_reader{shape, problem}.read<typename epilogue::FusionCallbacks>(outputs.thread);
+      if constexpr (requires { typename Op::CollectiveEpilogue::FusionCallbacks; }) {
+        using tree = typename Op::CollectiveEpilogue::FusionCallbacks;
+        visitor_reader{shape, problem}.read<tree>(outputs.thread);
       }
     }
   }
@@ -149,22 +155,21 @@ void read_gemm_3x(const typename Op::Arguments& given, operator_problem& problem
   if constexpr (requires { given.scheduler.splits; }) problem.slices = given.scheduler.splits;
   if (!batches.is_known) return;
 
-  using mainloop = typename Op::GemmKernel::CollectiveMainloop;
-  using params = typename mainloop::Params;
+  using code = typename Op::GemmKernel;
   // With mixed inputs, the scales belong to whichever operand the mainloop takes for A.
-  constexpr bool is_swapped = requires { requires mainloop::SwapAB; };
+  constexpr bool is_swapped = requires { requires code::CollectiveMainloop::SwapAB; };
   const auto& inputs = given.mainloop;
   if constexpr (has_usual_members<typename Op::Arguments>(6)) {
     if constexpr (requires { inputs.ptr_A, inputs.dA; }) {
       problem.usual[gemm_a] = matrix_3x(
           inputs.ptr_A, role::in, {m, k, batches}, inputs.dA, Op::kAlignmentA,
-          requires { &params::tma_load_a; });
+          requires { &code::CollectiveMainloop::Params::tma_load_a; });
       read_for_each_group(inputs.dA, problem);
     }
     if constexpr (requires { inputs.ptr_B, inputs.dB; }) {
       problem.usual[gemm_b] = matrix_3x(
           inputs.ptr_B, role::in, {n, k, batches}, inputs.dB, Op::kAlignmentB,
-          requires { &params::tma_load_b; });
+          requires { &code::CollectiveMainloop::Params::tma_load_b; });
       read_for_each_group(inputs.dB, problem);
     }
     read_side_inputs(inputs, is_swapped ? n : m, batches, problem);

@@ -4,16 +4,18 @@
 #include <cutlass/cutlass.h>
 
 #include <gantry/cutlass/read/gemm_3x.hpp>
+#include <gantry/cutlass/setup/captured.hpp>
 #include <gantry/cutlass/setup/direct.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Another operator may hold such a kernel and launch more, as a distributed GEMM does.
+/// An operator that holds more than one kernel's `Params` may launch more in its `run`, as a
+/// distributed GEMM does.
 template <class Op>
-concept adapted_gemm = gemm_3x<Op> && requires(const Op& given) {
+concept adapted_gemm = gemm_3x<Op> && requires {
   requires std::is_same_v<typename Op::Arguments, typename Op::GemmKernel::Arguments>;
-  requires sizeof(Op) == sizeof(typename Op::GemmKernel::Params);
+  requires sizeof(Op) == sizeof(typename Op::GemmKernel::Params) || !device_operator<Op>;
   Op::ClusterShape::kM;
 };
 
