@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25...4.1)
-project(gantry VERSION 0.1.0 DESCRIPTION "Typed CUDA kernel launches" LANGUAGES CXX)
+project(gantry VERSION 0.2.0 DESCRIPTION "Typed CUDA kernel launches" LANGUAGES CXX)
 
 option(GANTRY_BUILD_TESTS "Build gantry's tests" ${PROJECT_IS_TOP_LEVEL})
 option(GANTRY_BUILD_EXAMPLES "Build gantry's examples" ${PROJECT_IS_TOP_LEVEL})

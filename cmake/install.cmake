@@ -12,9 +12,9 @@ endif()
 install(EXPORT gantry-targets NAMESPACE gantry:: DESTINATION "${package_dir}")
 install(DIRECTORY cmake/package/ DESTINATION "${package_dir}")
 
-# Before 1.0, a minor release may break its users.
+# Each release keeps what the earlier ones offered, so it serves a request for any of them.
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/gantry-config-version.cmake"
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES "${PROJECT_BINARY_DIR}/gantry-config-version.cmake" DESTINATION "${package_dir}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/gantry")
 

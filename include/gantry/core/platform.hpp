@@ -16,7 +16,7 @@
 #endif
 
 #define GANTRY_VERSION_MAJOR 0
-#define GANTRY_VERSION_MINOR 1
+#define GANTRY_VERSION_MINOR 2
 #define GANTRY_VERSION_PATCH 0
 
 // nvcc warns that hiding is needless wherever a template is used with a static kernel or type,
