@@ -46,7 +46,7 @@ consteval auto diagnose(list<Parameter...>, list<Given...>) {
   constexpr int given = sizeof...(Given);
   if constexpr (given == wanted) {
     constexpr int index =
-        first_false({verdict_at_call<Parameter, Given>() <= verdict::if_constant...});
+        first_false({verdict_at_call<reduced<Parameter>, Given>() <= verdict::if_constant...});
     if constexpr (index < 0) {
       return all_right{};
     } else {

@@ -172,7 +172,7 @@ consteval auto choose_slot() {
 
 /// A struct is its own slot: the driver copies it from where the caller has it, at any alignment.
 template <class Parameter>
-using slot = typename decltype(choose_slot<Parameter>())::type;
+using slot = typename decltype(choose_slot<reduced<Parameter>>())::type;
 
 template <class Parameter>
 GANTRY_DETAIL_INLINE void* pointer_to(const slot<Parameter>& argument) {

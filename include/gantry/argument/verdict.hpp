@@ -148,7 +148,6 @@ consteval verdict judge_value() {
   }
 }
 
-/// A parameter that judges and converts its arguments itself, as an untyped one does.
 /// A view, for a parameter that is a span or an mdspan.
 template <class Span, class Given>
 consteval verdict judge_for_span() {
@@ -167,6 +166,7 @@ template <class Span, class Given>
 concept made_from_view = (span_type<Span> || (mdspan_type<Span> && has_view_layout<Span>)) &&
                          !std::is_convertible_v<Given&, const Span&>;
 
+/// A parameter that judges and converts its arguments itself, as an untyped one does.
 template <class Parameter>
 concept has_own_slot = requires { typename Parameter::detail_slot; };
 
@@ -197,6 +197,36 @@ consteval verdict judge() {
 
 template <class Parameter, class Given>
 inline constexpr verdict verdict_of = judge<Parameter, std::remove_reference_t<Given>>();
+
+/// Stands for any shape of this rank, or for none.
+template <int Rank>
+struct of_rank {
+  static consteval contract detail_contract() { return {contract_kind::shape, 0, 0, Rank}; }
+};
+
+template <class Parameter>
+consteval auto reduce() {
+  if constexpr (has_own_slot<Parameter> || Parameter::contracts::size == 0) {
+    return std::type_identity<Parameter>{};
+  } else if constexpr (is_buffer(Parameter::what)) {
+    constexpr declaration declared = declaration_of<Parameter>(typename Parameter::contracts{});
+    using rank = of_rank<declared.description.rank>;
+    if constexpr (declared.description.nullable) {
+      return std::type_identity<typename Parameter::template with_contracts<rank, nullable>>{};
+    } else {
+      return std::type_identity<typename Parameter::template with_contracts<rank>>{};
+    }
+  } else if constexpr (number_type<typename Parameter::type>) {
+    return std::type_identity<typename Parameter::template with_contracts<>>{};
+  } else {
+    return std::type_identity<Parameter>{};
+  }
+}
+
+/// The parameter with only the contracts that a verdict reads. Kernels then share their slots and
+/// verdicts, which are much of the time that a launch takes to compile.
+template <class Parameter>
+using reduced = typename decltype(reduce<Parameter>())::type;
 
 }  // namespace detail
 GANTRY_DETAIL_END

@@ -98,7 +98,7 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
     if constexpr ((takes_views<Parameter> || ...)) {
       return unwrap(run_with_views(on, shape..., arguments..., where));
     } else {
-      void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
+      void* pointers[] = {pointer_to<reduced<Parameter>>(arguments)..., nullptr};
       return unwrap(static_cast<const Derived&>(*this).run(on, shape..., pointers, where));
     }
   }
@@ -109,7 +109,7 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
     if constexpr ((takes_views<Parameter> || ...)) {
       return run_with_views(on, shape..., arguments..., where);
     } else {
-      void* pointers[] = {pointer_to<Parameter>(arguments)..., nullptr};
+      void* pointers[] = {pointer_to<reduced<Parameter>>(arguments)..., nullptr};
       return static_cast<const Derived&>(*this).run(on, shape..., pointers, where);
     }
   }
@@ -158,7 +158,7 @@ class call_operators<Derived, Outcome, list<Config...>, list<Parameter...>> {
                                               const slot<Parameter>&... arguments,
                                               std::source_location where) const {
     attached_views views[] = {views_of<Parameter>(arguments)...};
-    void* pointers[] = {pointer_to<Parameter>(arguments)..., views};
+    void* pointers[] = {pointer_to<reduced<Parameter>>(arguments)..., views};
     return static_cast<const Derived&>(*this).run(on, shape..., pointers, where);
   }
 };

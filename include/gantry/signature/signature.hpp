@@ -32,6 +32,8 @@ struct parameter {
   using type = T;
   using callee_type = typename prototype_type<T, Contracts...>::type;
   using contracts = list<Contracts...>;
+  template <class... Others>
+  using with_contracts = parameter<What, Name, T, Others...>;
   static constexpr role what = What;
   static constexpr std::string_view name() { return stored<Name>.detail_view(); }
 };
