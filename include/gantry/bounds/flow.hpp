@@ -18,6 +18,8 @@ class value_flow : public flow_graph {
       if (what >= ptx_name::argument && what <= ptx_name::local) {
         roots.push_back({name, -1, true, name});
       }
+      // The elements of a vector register are not told apart.
+      if (what == ptx_name::value && program[name].bits == 0) add(flow_edge::copy, name, unknown);
     }
     for (const ptx_function& function : program.functions) {
       for (const ptx_statement& statement : function.body) parameters_.prepare(statement);
@@ -81,7 +83,11 @@ class value_flow : public flow_graph {
         connect_arithmetic(statement, operands)) {
       return;
     }
-    const int result = derived(flow_edge::mix, statement.opcode() == "call" ? loaded : number);
+    const bool makes_pointer = is_one_of(statement.opcode(), " call alloca ");
+    const int result = derived(flow_edge::mix, makes_pointer ? loaded : number);
+    if (statement.opcode().starts_with("ld") && element_bits(statement) == 64) {
+      add(flow_edge::copy, result, loaded_word);
+    }
     for (const ptx_words operand : std::span(operands).subspan(1)) {
       for (const ptx_word& word : operand) {
         if (word.text == "[") add(flow_edge::mix, result, loaded);

@@ -32,9 +32,10 @@ struct flow_edge {
 /// The first nodes are the program's names.
 struct flow_graph {
   int node_count;
-  int number = node_count++;   ///< stands for constants and special registers
-  int unknown = node_count++;  ///< for what may be a pointer that has no root
-  int loaded = node_count++;   ///< for such a value that was read from memory
+  int number = node_count++;       ///< stands for constants and special registers
+  int unknown = node_count++;      ///< for what may be a pointer that has no root
+  int loaded = node_count++;       ///< for such a value that depends on what memory holds
+  int loaded_word = node_count++;  ///< for eight bytes just as they were read from memory
   std::vector<address_root> roots = {};
   std::vector<flow_edge> edges = {};
 

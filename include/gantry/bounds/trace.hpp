@@ -13,9 +13,12 @@ struct traced_value {
   enum form : std::uint8_t {
     number = 1,    ///< none, and it is no other pointer, unless null
     rootless = 2,  ///< none, but it may be some other pointer
-    pointer = 4,
-    negated = 8,
-    several = 16,
+    /// The same, of eight bytes from memory. Added, they count as an offset. Subtracted, they count
+    /// as a pointer, since `loaded + (x - loaded_base)` does not point into `x`.
+    stored = 4,
+    pointer = 8,
+    negated = 16,
+    several = 32,
   };
   static constexpr std::size_t max_roots = 8;
 
@@ -44,7 +47,7 @@ struct traced_value {
 };
 
 constexpr unsigned form_of_sum(unsigned lesser, unsigned greater) {
-  if (lesser <= traced_value::rootless) return greater;
+  if (lesser < traced_value::pointer) return greater;
   const bool cancels = lesser == traced_value::pointer && greater == traced_value::negated;
   return cancels ? traced_value::rootless : traced_value::several;
 }
@@ -73,6 +76,7 @@ class address_trace {
     at(flow.number) = {traced_value::number};
     at(flow.unknown) = {traced_value::rootless};
     at(flow.loaded) = {traced_value::rootless, true};
+    at(flow.loaded_word) = {traced_value::stored, true};
     for (std::uint32_t i = 0; i < flow.roots.size(); ++i) {
       at(flow.roots[i].node) =
           is_pointer[i] ? traced_value{traced_value::pointer, false, 1, {i}} : at(flow.unknown);
@@ -121,7 +125,7 @@ class address_trace {
       if (has(~forms)) forms |= traced_value::rootless;
     } else {
       forms |= from.forms & (traced_value::rootless | traced_value::several);
-      if (has(traced_value::pointer)) forms |= traced_value::negated;
+      if (has(traced_value::pointer | traced_value::stored)) forms |= traced_value::negated;
       if (has(traced_value::negated)) forms |= traced_value::several;
     }
     return {static_cast<std::uint8_t>(forms), from.is_loaded};
