@@ -1,6 +1,7 @@
 // Which memory an instruction touches, and how.
 #pragma once
 
+#include <bit>
 #include <gantry/bounds/program.hpp>
 #include <gantry/impl/binary/match/spelling.hpp>
 
@@ -15,6 +16,7 @@ struct ptx_access {
   bool writes = false;
   bool is_atomic = false;
   std::uint32_t width = 0;  ///< in bytes, which is its alignment too
+  std::uint32_t needed = 0;  ///< how many bytes from its start must be in bounds
   /// Of the source of a `cp.async`, if not empty: how many bytes it reads, or a predicate that is
   /// true if it reads none.
   ptx_words length = {};
@@ -59,12 +61,21 @@ inline std::vector<ptx_access> copy_accesses(const ptx_statement& statement) {
   std::uint64_t size = 0;
   if (operands.size() < 3 || !read_integer(operands[2], size)) return {};
   const auto width = static_cast<std::uint32_t>(size);
-  return {{address_in(operands[1]), ptx_access::global, false, false, width,
-           operands.size() > 3 ? operands[3] : ptx_words()},
-          {address_in(operands[0]), ptx_access::shared, true, false, width}};
+  const ptx_words length = operands.size() > 3 ? operands[3] : ptx_words();
+  return {{address_in(operands[1]), ptx_access::global, false, false, width, length.empty() ? width : 1,
+           length},
+          {address_in(operands[0]), ptx_access::shared, true, false, width, width}};
 }
 
-inline ptx_access plain_access(const ptx_statement& statement) {
+/// nvcc may widen a load of three floats to one of four. A pragma before the load then has a bit for
+/// each byte that the program reads. This gives the end of those bytes, or 0 for any other statement.
+inline std::uint32_t used_bytes_in(const ptx_statement& pragma) {
+  std::string_view mask = pragma.words.size() > 1 ? pragma.words[1].text : "";
+  if (!consume(mask, "\"used_bytes_mask ")) return 0;
+  return static_cast<std::uint32_t>(std::bit_width(ptx_tokens(mask).take_number()));
+}
+
+inline ptx_access plain_access(const ptx_statement& statement, const ptx_statement& before) {
   const std::string_view opcode = statement.opcode();
   ptx_access access;
   for (const ptx_words operand : statement.operands()) {
@@ -76,7 +87,7 @@ inline ptx_access plain_access(const ptx_statement& statement) {
   access.is_atomic = opcode == "atom" || opcode == "red";
   if (opcode.ends_with("matrix")) {
     const std::uint32_t matrices = statement.has(".x4") ? 4 : statement.has(".x2") ? 2 : 1;
-    access.width = 16;
+    access.width = access.needed = 16;
     access.lanes = matrices * (statement.has(".m16n16") ? 16 : 8);
     return access;
   }
@@ -84,17 +95,19 @@ inline ptx_access plain_access(const ptx_statement& statement) {
   for (const ptx_word& word : statement.modifiers()) {
     if (vector_length(word.text) != 0) access.width *= vector_length(word.text);
   }
+  const std::uint32_t used = access.writes ? 0 : used_bytes_in(before);
+  access.needed = used != 0 && used < access.width ? used : access.width;
   return access;
 }
 
 /// The accesses to test: none, one, or the two of a `cp.async`.
-inline std::vector<ptx_access> accesses_of(const ptx_statement& statement) {
+inline std::vector<ptx_access> accesses_of(const ptx_statement& statement, const ptx_statement& before) {
   std::vector<ptx_access> found;
   if (!untested_kind(statement).empty()) return found;
   if (statement.opcode() == "cp") {
     if (statement.has(".global")) found = copy_accesses(statement);
   } else if (is_one_of(statement.opcode(), " ld ldu st atom red ldmatrix stmatrix ")) {
-    if (!statement.has(".param") && !statement.has(".local")) found = {plain_access(statement)};
+    if (!statement.has(".param") && !statement.has(".local")) found = {plain_access(statement, before)};
   }
   for (const ptx_access& one : found) {
     if (one.address.base == nullptr || one.width > 64 || !is_power_of_two(one.width)) return {};

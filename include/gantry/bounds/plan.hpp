@@ -47,8 +47,7 @@ class test_plan {
       if (access.space != ptx_access::generic && is_shared != site.is_shared) continue;
       for (const std::uint32_t root : roots) {
         if (is_shared != (trace.name_of_root(root).what == ptx_name::shared)) continue;
-        site.ranges.push_back(
-            range_of({root, access.length.empty() ? site.width : 1, site.writes}));
+        site.ranges.push_back(range_of({root, access.needed, site.writes}));
       }
     }
     for (const std::uint32_t range : site.ranges) {

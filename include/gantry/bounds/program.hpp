@@ -67,7 +67,7 @@ struct ptx_function {
   std::string_view result_text, parameter_text;  ///< without the parentheses
   std::vector<int> results, parameters;
   std::vector<ptx_word> directives;  ///< between the parameters and the body
-  std::vector<ptx_statement> body;
+  std::vector<ptx_statement> body;   ///< the first is empty
 };
 
 /// It borrows the PTX.

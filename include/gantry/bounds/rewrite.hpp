@@ -99,9 +99,9 @@ class kernel_rewriter {
     }
     put_variables(function);
     const std::vector<bool> closes_loop = find_open_loops(program_, function, trace_);
-    for (std::size_t i = 0; i < function.body.size(); ++i) {
+    for (std::size_t i = 1; i < function.body.size(); ++i) {
       if (closes_loop[i]) put_turn(i);
-      put_statement(function.body[i]);
+      put_statement(function.body[i], function.body[i - 1]);
     }
     to_.put({"setp.ne.u32 %gantry_p, %gantry_site, 0;\n@%gantry_p bra $gantry_ret;\nret;\n"});
     for (const char* way_out : {"ret", "exit"}) {
@@ -141,9 +141,9 @@ class kernel_rewriter {
     to_.put({"@%gantry_p bra $gantry_", way_out, ";\n"});
   }
 
-  void put_statement(const ptx_statement& statement) {
+  void put_statement(const ptx_statement& statement, const ptx_statement& before) {
     const std::string_view opcode = statement.opcode();
-    const std::vector<ptx_access> accesses = accesses_of(statement);
+    const std::vector<ptx_access> accesses = accesses_of(statement, before);
     guarded_statement guarded(to_, statement, plan_, trace_);
     bool is_tested = false;
     for (const ptx_access& access : accesses) {

@@ -45,6 +45,11 @@ TEST_CASE_FIXTURE(with_bounds,
   CHECK(to_host(bytes) == std::vector<unsigned char>{0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0});
 }
 
+TEST_CASE_FIXTURE(with_bounds, "three floats may be read by one load of four, as nvcc does") {
+  check_ok(launch<sum_three>.try_call(on, {1, 3}, y));
+  CHECK(at(0) == 3);
+}
+
 TEST_CASE_FIXTURE(with_bounds, "local arrays, the maths library, printf, assert and malloc work") {
   check_ok(launch<use_locals>.try_call(on, {1, 1}, y, 7));
   CHECK(at(0) == 6);

@@ -173,6 +173,13 @@ __global__ void rebase(float* const* table, const float* begin, const float* at)
 
 __global__ void reverse(float* y, const float* end) { y[threadIdx.x] = *(end - 1 - threadIdx.x); }
 
+__global__ void sum_three(float* y) {
+  __shared__ __align__(16) float three[3];
+  three[threadIdx.x] = y[threadIdx.x];
+  __syncthreads();
+  *y = three[0] + three[1] + three[2];
+}
+
 __global__ void use_locals(float* y, int at) {
   float own[8];
   for (int i = 0; i < 8; ++i) own[i] = sinf(1e9F * static_cast<float>(i + at));

@@ -45,6 +45,7 @@ __global__ void use_managed(int* y);
 __global__ void choose_pointer(float* y, const float* x, const float* const* table, bool is_direct);
 __global__ void rebase(float* const* table, const float* begin, const float* at);
 __global__ void reverse(float* y, const float* end);
+__global__ void sum_three(float* y);
 __global__ void use_locals(float* y, int at);
 __global__ void use_services(int* y);
 __global__ void call_indirectly(int* y, int which);

@@ -36,9 +36,9 @@ int assemble_each(const std::string& ptx, test_plan::tally& global) {
 
 TEST_CASE("nvcc's kernels assemble once rewritten, also from a debug build") {
   test_plan::tally global;
-  CHECK(assemble_each(read_file(BUILT "lines.ptx"), global) == 30);
+  CHECK(assemble_each(read_file(BUILT "lines.ptx"), global) == 31);
   CHECK(global.untraced * 10 < global.all);
-  CHECK(assemble_each(read_file(BUILT "debug.ptx"), global) == 30);
+  CHECK(assemble_each(read_file(BUILT "debug.ptx"), global) == 31);
 }
 
 TEST_CASE("Triton's kernels assemble once rewritten, from the PTX inside their cubins") {

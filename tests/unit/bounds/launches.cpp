@@ -118,6 +118,13 @@ TEST_CASE_FIXTURE(with_fake_bounds, "slack is for reads alone, and an input may 
              {"'x', which is declared 'in'"});
 }
 
+TEST_CASE_FIXTURE(with_fake_bounds, "a load that nvcc widened is held to the bytes that it uses") {
+  const auto kernel =
+      kernel_with(R"(.pragma "used_bytes_mask 4095"; ld.v4.u32 {%r, %r, %r, %r}, [%y];)");
+  CHECK(write_at(kernel, device_span<float>(block, 3), block).empty());
+  check_says(write_at(kernel, device_span<float>(block, 2), block), {"read element 2 of"});
+}
+
 TEST_CASE_FIXTURE(with_fake_bounds,
                   "a word of a struct is followed from the first launch at which it is a pointer") {
   const auto kernel =
