@@ -84,7 +84,7 @@ inline ptx_access plain_access(const ptx_statement& statement, const ptx_stateme
   if (statement.has(".global") || statement.has(".const")) access.space = ptx_access::global;
   if (statement.has(".shared")) access.space = ptx_access::shared;
   access.writes = !opcode.starts_with("ld");
-  access.is_atomic = opcode == "atom" || opcode == "red";
+  access.is_atomic = opcode == "atom" || opcode == "red" || statement.has(".relaxed") || statement.has(".acquire");
   if (opcode.ends_with("matrix")) {
     const std::uint32_t matrices = statement.has(".x4") ? 4 : statement.has(".x2") ? 2 : 1;
     access.width = access.needed = 16;

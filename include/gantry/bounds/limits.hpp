@@ -43,11 +43,12 @@ struct root_limits {
     return size >= width ? static_cast<std::uint64_t>(size) - width + 1 : 0;
   }
 
-  /// An atomic on a byte or a half is compiled as one on the whole word around it.
-  void round_to_words() {
+  /// Lets an aligned access of this width pass if any of its bytes is inside.
+  void round_out(std::uint32_t width) {
     if (high <= low) return;
-    before += static_cast<std::int64_t>(start() % 4);
-    after = static_cast<std::int64_t>((0 - address - static_cast<std::uint64_t>(high)) % 4);
+    before += static_cast<std::int64_t>(start() % width);
+    const std::uint64_t end = address + static_cast<std::uint64_t>(high);
+    after = larger(after, static_cast<std::int64_t>((0 - end) % width));
   }
 };
 

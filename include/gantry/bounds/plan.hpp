@@ -12,7 +12,7 @@ struct tested_range {
   std::uint32_t root;
   std::uint32_t width;
   bool writes;
-  bool is_atomic_word = false;
+  bool may_be_widened = false;  ///< an atomic on a byte or a half is compiled as one of 2 or 4 bytes
 };
 
 constexpr std::size_t table_offset(std::size_t range) { return 8 + 16 * range; }
@@ -51,7 +51,7 @@ class test_plan {
       }
     }
     for (const std::uint32_t range : site.ranges) {
-      if (access.is_atomic && access.width == 4) ranges[range].is_atomic_word = true;
+      if (access.is_atomic && access.width <= 4) ranges[range].may_be_widened = true;
     }
     tally& counted = site.is_shared ? shared : global;
     ++counted.all;

@@ -109,7 +109,7 @@ class checked_kernel final : public resource {
 
     const test_plan& plan = copy->plan;
     for (const tested_range& range : plan.ranges) {
-      if (range.is_atomic_word) limits[range.root].round_to_words();
+      if (range.may_be_widened) limits[range.root].round_out(range.width);
     }
     if (kept.copies.size() != copies_before && (debug_modes() & log_mode) != 0) {
       say(made, text({"traces ", plan.global.all - plan.global.untraced, " of ", plan.global.all,

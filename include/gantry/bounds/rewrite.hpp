@@ -5,6 +5,7 @@
 #include <gantry/bounds/loops.hpp>
 #include <gantry/bounds/parse.hpp>
 #include <gantry/bounds/record.hpp>
+#include <unordered_set>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -53,6 +54,11 @@ class kernel_rewriter {
 
  private:
   void put_declarations() {
+    // The host rounds a shared variable out to words without knowing its address.
+    std::unordered_set<const char*> word_aligned;
+    for (const tested_range& range : plan_.ranges) {
+      if (range.may_be_widened) word_aligned.insert(trace_.name_of_root(range.root).declaration.data());
+    }
     const char* last = nullptr;
     for (int i = 0; i < static_cast<int>(program_.names.size()); ++i) {
       const ptx_name& name = program_[i];
@@ -61,7 +67,11 @@ class kernel_rewriter {
                              (name.what == ptx_name::function && name.index < 0);
       if (!is_needed || name.declaration.data() == last) continue;
       last = name.declaration.data();
-      to_.put(words_of(name.declaration));
+      std::vector<ptx_word> words = words_of(name.declaration);
+      for (std::size_t k = 1; word_aligned.contains(last) && k < words.size(); ++k) {
+        if (words[k - 1].text == ".align" && is_one_of(words[k].text, " 1 2 ")) words[k].text = "4";
+      }
+      to_.put(words);
       to_.put({";\n"});
     }
   }

@@ -125,6 +125,13 @@ TEST_CASE_FIXTURE(with_fake_bounds, "a load that nvcc widened is held to the byt
   check_says(write_at(kernel, device_span<float>(block, 2), block), {"read element 2 of"});
 }
 
+TEST_CASE_FIXTURE(with_fake_bounds, "an atomic load of the last byte may take the next one too") {
+  const auto kernel = kernel_with<gantry::inout<"y", char>>("ld.acquire.gpu.b16 %r, [%y];");
+  const device_span<char> five(reinterpret_cast<char*>(block), 5);
+  CHECK(write_at(kernel, five, block + 1).empty());
+  check_says(write_at(kernel, five, block + 2), {"read byte 8 of"});
+}
+
 TEST_CASE_FIXTURE(with_fake_bounds,
                   "a word of a struct is followed from the first launch at which it is a pointer") {
   const auto kernel =

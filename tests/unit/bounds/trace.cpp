@@ -99,6 +99,13 @@ TEST_CASE("variables are roots, and local memory needs no test") {
             .empty());
 }
 
+TEST_CASE("shared bytes that an atomic updates begin at a word, and others stay as they are") {
+  const std::string source =
+      kernel_around("st.shared.u8 [one], 1; red.shared.or.b32 [two], 1;",
+                    ".shared .align 1 .b8 one[3]; .shared .align 1 .b8 two[5];");
+  check_says(rewritten(source, "k").ptx, {".align 1 .b8 one[3]", ".align 4 .b8 two[5]"});
+}
+
 TEST_CASE("a root passes into a function and back") {
   const char* same = R"(.func (.param .b64 out) same(.param .b64 in) {
       .reg .b64 %a; ld.param.u64 %a, [in]; st.param.b64 [out+0], %a; ret; }
