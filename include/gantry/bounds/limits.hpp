@@ -34,7 +34,9 @@ struct root_limits {
   std::string title = {};  ///< "argument 1 'p', field 'q'"
 
   /// An access is good if its distance from `start` is below its `limit`.
-  std::uint64_t start() const { return address + static_cast<std::uint64_t>(low - before); }
+  std::uint64_t start() const {
+    return from == unknown ? 0 : address + static_cast<std::uint64_t>(low - before);
+  }
   std::uint64_t limit(std::uint32_t width, bool writes) const {
     if (from == unknown) return UINT64_MAX;
     if (writes && is_read_only) return 0;
@@ -136,6 +138,11 @@ class launch_limits {
   bool is_buffer_at(int i, int index, int offset, std::uint64_t address) const {
     const parameter_description& parameter = flat_.signature.parameters[i];
     if (!is_buffer(parameter.what) || flat_.buffer(i).address != address) return false;
+    // A span's declared field follows the one that its type implies, and says more.
+    if (parameter.place.is_implied && i + 1 < flat_.signature.parameter_count &&
+        holder_of(i + 1) == holder_of(i)) {
+      return false;
+    }
     if (!is_passed_[static_cast<std::size_t>(i)]) return address != 0;
     const int field = parameter.place.offset;
     return holds(index, holder_of(i)) && (field < 0 || field == offset);
@@ -197,6 +204,7 @@ class launch_limits {
     if (other.from == root_limits::unknown) limits.from = root_limits::unknown;
     limits.low = -larger(-limits.low, -other.low);
     limits.high = larger(limits.high, other.high);
+    limits.slack = larger(limits.slack, other.slack);
   }
 
   const kernel_call& made_;

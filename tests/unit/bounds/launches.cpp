@@ -1,4 +1,6 @@
 // Launches on a stand-in driver, which plays a kernel that writes 4 bytes at a chosen address.
+#include <span>
+
 #include "support.hpp"
 #include "support/fake_loader.hpp"
 #include "support/stand_ins.hpp"
@@ -144,6 +146,28 @@ TEST_CASE_FIXTURE(with_fake_bounds,
         {"byte 4096 of the pointer at byte 8 of argument 4 's', whose allocation holds 4096"});
   }
   CHECK(gpu.count("cuLibraryLoadData") == 3);
+}
+
+TEST_CASE_FIXTURE(with_fake_bounds, "a span is held to the field that describes it") {
+  using x = in<"x", float, shape<8>, gantry::slack<4>>;
+  using described = gantry::signature<scalar<"x", std::span<const float>, gantry::field<x>>,
+                                      scalar<"a", int>, scalar<"b", int>, scalar<"c", int>>;
+  const std::string ptx = R"(.version 8.0 .target sm_80 .address_size 64
+      .visible .entry k(.param .align 8 .b8 x[16], .param .u32 a, .param .u32 b, .param .u32 c) {
+      .reg .b64 %x, %a; ld.param.u64 %x, [x]; ld.u32 %a, [%x]; ret; })";
+  gpu.add("k", {16, 4, 4, 4});
+  const auto kernel =
+      gantry::bind<described>(gantry::kernel_module::load(ptx.data(), ptx.size()), "k");
+  touched = view.data() + 8;
+  check_ok(kernel.try_call(on, {4, 32}, device_span<float>(view.data(), 8), 0, 0, 0));
+  touched = view.data() + 9;
+  check_refused(kernel.try_call(on, {4, 32}, view, 0, 0, 0), errc::out_of_bounds, "which holds 8");
+}
+
+TEST_CASE_FIXTURE(with_fake_bounds, "an unchecked pointer may reach the byte before it") {
+  const auto kernel = kernel_with("st.u8 [%y], 0;");
+  const auto* before = reinterpret_cast<const float*>(reinterpret_cast<char*>(block + 1) - 1);
+  standard_error_of([&] { CHECK(write_at(kernel, gantry::unchecked(block + 1), before).empty()); });
 }
 
 TEST_CASE_FIXTURE(with_fake_bounds, "a view that is two arguments has each one's contracts") {
