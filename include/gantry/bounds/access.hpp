@@ -42,17 +42,27 @@ inline bool is_remote(const ptx_statement& statement) {
 inline std::string_view untested_kind(const ptx_statement& statement) {
   const std::string_view opcode = statement.opcode();
   if (opcode.empty()) return {};
-  if (statement.has(".bulk")) return "TMA and other bulk copies";
-  if (opcode == "mbarrier") return "barriers in shared memory";
+  if (statement.has(".bulk") || opcode == "tensormap") return "TMA and other bulk copies";
+  if (is_one_of(opcode, " ld st atom red ")) {
+    return is_remote(statement) || statement.has(".mbarrier") ? "distributed shared memory" : "";
+  }
+  if (opcode == "mbarrier" || statement.has(".mbarrier")) return "barriers in shared memory";
   if (is_one_of(opcode, " tex tld4 suld sust sured ")) return "textures and surfaces";
   if (is_one_of(opcode, " wgmma tcgen05 ") ||
       (opcode == "wmma" && (statement.has(".load") || statement.has(".store"))) ||
       (is_one_of(opcode, " ldmatrix stmatrix ") && !statement.has(".shared"))) {
     return "the operands of tensor cores";
   }
-  if (opcode == "multimem") return "multicast memory";
-  const bool is_elsewhere = is_remote(statement) || statement.has(".async");
-  return is_elsewhere && is_one_of(opcode, " ld st atom red ") ? "distributed shared memory" : "";
+  return opcode == "multimem" ? "multicast memory" : "";
+}
+
+/// Whether it may read or write memory, other than parameters and the thread's local memory.
+inline bool uses_memory(const ptx_statement& statement) {
+  if (statement.opcode().empty() || statement.has(".param") || statement.has(".local") ||
+      is_one_of(statement.opcode(), " mov cvta prefetch prefetchu applypriority createpolicy fence ")) {
+    return false;
+  }
+  return has_word(statement.words, "[");
 }
 
 inline std::vector<ptx_access> copy_accesses(const ptx_statement& statement) {
@@ -103,14 +113,16 @@ inline ptx_access plain_access(const ptx_statement& statement, const ptx_stateme
 /// The accesses to test: none, one, or the two of a `cp.async`.
 inline std::vector<ptx_access> accesses_of(const ptx_statement& statement, const ptx_statement& before) {
   std::vector<ptx_access> found;
-  if (!untested_kind(statement).empty()) return found;
+  if (!uses_memory(statement) || !untested_kind(statement).empty()) return found;
   if (statement.opcode() == "cp") {
-    if (statement.has(".global")) found = copy_accesses(statement);
+    found = copy_accesses(statement);
   } else if (is_one_of(statement.opcode(), " ld ldu st atom red ldmatrix stmatrix ")) {
-    if (!statement.has(".param") && !statement.has(".local")) found = {plain_access(statement, before)};
+    found = {plain_access(statement, before)};
   }
   for (const ptx_access& one : found) {
     if (one.address.base == nullptr || one.width > 64 || !is_power_of_two(one.width)) return {};
+    // An element `_` of a vector is neither read nor written, so it may lie anywhere.
+    if (statement.opcode() != "atom" && has_word(statement.words, "_")) return {};
   }
   return found;
 }

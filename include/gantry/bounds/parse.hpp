@@ -148,6 +148,10 @@ class ptx_parser {
       const bool is_operand = i < statement.opcode_at || i >= statement.operands_at;
       if (is_operand && is_ptx_name(words[i].text)) words[i].name = find(words[i].text);
     }
+    // The copy reads `__constant__` variables as global memory, so it would get another answer.
+    if (statement.opcode() == "isspacep" && statement.has(".const")) {
+      obstacle_ = "it asks whether a pointer is to constant memory";
+    }
     // A function's address is good only in its own module, and the copy is another.
     const ptx_word* callee = statement.opcode() == "call" ? call_in(statement).callee : nullptr;
     for (const ptx_word& word : words) {

@@ -36,6 +36,13 @@ struct ptx_word {
 
 using ptx_words = std::span<const ptx_word>;
 
+inline bool has_word(ptx_words words, std::string_view wanted) {
+  for (const ptx_word& word : words) {
+    if (word.text == wanted) return true;
+  }
+  return false;
+}
+
 struct source_line {
   std::string_view file;
   std::uint32_t number = 0;  ///< 0 if the code has no lines
@@ -53,12 +60,7 @@ struct ptx_statement {
   ptx_words modifiers() const {
     return ptx_words(words).first(operands_at).subspan(operands_at != 0 ? opcode_at + 1 : 0);
   }
-  bool has(std::string_view modifier) const {
-    for (const ptx_word& word : modifiers()) {
-      if (word.text == modifier) return true;
-    }
-    return false;
-  }
+  bool has(std::string_view modifier) const { return has_word(modifiers(), modifier); }
   std::vector<ptx_words> operands() const;
 };
 

@@ -163,7 +163,9 @@ class kernel_rewriter {
     }
     if (is_tested) return guarded.put_instruction();
 
-    plan_.add_untested(untested_kind(statement));
+    const std::string_view kind = untested_kind(statement);
+    const bool is_unknown = kind.empty() && accesses.empty() && uses_memory(statement);
+    plan_.add_untested(is_unknown ? "accesses of a form that it does not know" : kind);
     moves_registers_ = moves_registers_ || opcode == "setmaxnreg";
     const ptx_word* callee = opcode == "call" ? call_in(statement).callee : nullptr;
     const bool calls_body = callee != nullptr && program_[callee->name].index >= 0;

@@ -87,7 +87,7 @@ class ptx_scopes {
     std::uint64_t count = 0;
     for (std::size_t i = 1; i + 1 < words.size() && words[i].text != "="; ++i) {
       if (words[i].text != "[" && words[i].text != "<") continue;
-      if (!read_integer(words.subspan(i + 1, 1), count)) count = 0;
+      count = ptx_tokens(words[i + 1].text).take_number();
       if (words[i].text == "[") name.bytes *= std::exchange(count, 0);
     }
     return count;

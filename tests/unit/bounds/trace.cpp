@@ -119,6 +119,39 @@ TEST_CASE("a root passes into a function and back") {
   CHECK(roots_of_a(call("malloc"), same).empty());
 }
 
+TEST_CASE("an access that is not tested is said to be so, and a hint is no access") {
+  const auto gap_of = [](std::string_view body) {
+    return rewritten(kernel_around(body, ".shared .u32 tile[8];"), "k").plan.untested;
+  };
+  for (const char* body : {
+           "ld.global.u32 %r, [%x].unified;",
+           "ld.shared.u32 %r, tile[1];",
+           "st.global.v4.b64 [%x], {%a, %a, %a, _};",
+           "discard.global.L2 [%x], 128;",
+       }) {
+    INFO(body);
+    CHECK(gap_of(body) == "; accesses of a form that it does not know");
+  }
+  check_says(gap_of("tensormap.replace.tile.rank.global.b1024.b32 [%x], 1;"), {"TMA"});
+  check_says(gap_of("cp.async.mbarrier.arrive.shared.b64 [tile];"), {"barriers"});
+  check_says(gap_of("st.async.mbarrier::complete_tx::bytes.u32 [%x], 1, [%y];"), {"distributed"});
+  CHECK(gap_of("prefetch.global.L2 [%x]; st.local.u32 [%x], 1;").empty());
+  CHECK(roots_of("st.async.release.gpu.global.u32 [%x], 1;") == "x");
+}
+
+TEST_CASE("a kernel that asks whether memory is constant is not copied") {
+  check_says(rewritten(kernel_around("isspacep.const %p, %x;"), "k").obstacle, {"constant memory"});
+}
+
+TEST_CASE("the length of a shared array may be spelled in any way that ptxas takes") {
+  for (const char* length : {"32", "0b100000", "WARP_SZ"}) {
+    const std::string source =
+        kernel_around("st.shared.u32 [tile], 1;", text({".shared .u32 tile[", length, "];"}));
+    const rewritten made(source, "k");
+    CHECK(made.program[made.roots[made.plan.ranges.at(0).root].name].bytes == 128);
+  }
+}
+
 TEST_CASE("only a loop whose end depends on memory is bounded") {
   CHECK(has_bounded_loop("top: ld.u32 %r, [%x]; setp.eq.u32 %p, %r, 0; @%p bra top;"));
   CHECK(
