@@ -53,7 +53,7 @@ class guarded_statement {
       to_.put(words.subspan(base + 1 + tested_->address.offset.size()));
       return to_.put({";\n"});
     }
-    // Zeros that come first end the old value's life, which spares registers.
+    // Zeroing before the load tells ptxas that the old values are dead, which spares registers.
     const bool zeroes_first = !reads_its_result();
     if (zeroes_first) put_zeros(false);
     to_.put({"@%gantry_ok"});

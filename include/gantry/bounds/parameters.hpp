@@ -14,8 +14,8 @@ class parameter_flow {
         aliases_(program.names.size(), -1),
         assignments_(program.names.size()) {}
 
-  /// Takes every statement before the others do. It counts assignments, and makes a call's `.param`
-  /// one with its callee's.
+  /// The first pass over the statements. It counts each register's assignments, and makes each
+  /// `.param` of a call an alias of the callee's.
   void prepare(const ptx_statement& statement) {
     for_each_result(program_, statement,
                     [&](int name) { ++assignments_[static_cast<std::size_t>(name)]; });

@@ -13,7 +13,8 @@ struct violation_record {
   static constexpr std::uint64_t payload_mask = (1 << payload_bits) - 1;
   static constexpr std::uint64_t last_thread = UINT64_MAX >> payload_bits;
 
-  /// Lets each thread write the others only once, though each function keeps its own report.
+  /// Only a thread that raises this writes `words`, so that two reports of one thread, from
+  /// different functions, cannot mix.
   std::uint64_t claim = 0;
   std::uint64_t words[4] = {};  ///< the site, and then the distance in three parts
   /// Set as soon as another thread or function may depend on a skipped access.

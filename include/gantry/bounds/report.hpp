@@ -1,4 +1,4 @@
-// Words a bad access.
+// The message for a bad access.
 #pragma once
 
 #include <gantry/bounds/limits.hpp>

@@ -87,7 +87,7 @@ class kernel_rewriter {
     to_.put({".visible .entry ", kernel.name, "(", kernel.parameter_text,
              kernel.parameter_text.empty() ? "" : ", ", ".param .align 8 .b8 gantry_table[",
              table_offset(plan_.ranges.size()), "])\n"});
-    // Code that moves registers between warps relies on the number that it starts with.
+    // `setmaxnreg` relies on the number of registers that the original's directives give.
     if (moves_registers_) return to_.put(kernel.directives);
     bool has_block = false;
     bool is_kept = true;
@@ -173,7 +173,7 @@ class kernel_rewriter {
       to_.put({"setp.ne.u32 %gantry_p, %gantry_site, 0;\n"});
       put_leaving(statement, opcode == "ret" ? "ret" : "exit");
     } else if (opcode == "trap" || (callee != nullptr && callee->text == "__assertfail")) {
-      // After a bad access, this may be its result, and would hide it.
+      // A skipped access may have caused this trap, which would end the context before the report.
       to_.put_table_load(64, "%gantry_a64", 0);
       to_.put({alarm_reader});
       put_leaving(statement, "ret");

@@ -55,7 +55,7 @@ inline defect find_in_part(const compiled_file& file, std::uint32_t part,
   return take_source(contents, chosen->facts.target, request, kernel);
 }
 
-/// Apart from what a compiler numbers by its place in a file.
+/// Ignores labels, strings and file numbers, which depend on what else the source file holds.
 inline bool is_same_code(std::string_view one, std::string_view other) {
   const auto instructions = [](std::string_view ptx) {
     std::string words;

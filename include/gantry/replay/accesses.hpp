@@ -34,7 +34,7 @@ GANTRY_DETAIL_INLINE bool is_restated(const signature_description& signature, in
          field[1].place.owner == field->place.owner && field[1].place.offset < 0;
 }
 
-/// Of the launches of one graph. Clearing it keeps its memory.
+/// What the launches of one graph read and write. Clearing it keeps its memory.
 struct access_list {
   bool operator==(const access_list&) const = default;
 

@@ -17,7 +17,7 @@ struct known_conflicts {
 /// It keeps its memory from one to the next.
 class conflict_finder {
  public:
-  /// For each launch. With more overlapping pairs of ranges than this, all keep their order.
+  /// If more pairs of ranges overlap than this for each launch, the launches all keep their order.
   static constexpr std::size_t most_comparisons = 512;
 
   GANTRY_DETAIL_HOT void update(known_conflicts& known, const access_list& given) {

@@ -56,7 +56,7 @@ class graph_cache {
     }
     recent_.emplace_front(launches, planned_);
     if (recent_.size() <= capacity) return recent_.front().prepare(launches, at);
-    // Building costs several plain runs, so among this many sequences one must first come again.
+    // Building costs several plain runs, so a full cache builds only for a sequence that comes twice.
     recent_.back().destroy(at.graphs);
     recent_.pop_back();
     return nullptr;
@@ -83,8 +83,8 @@ class graph_cache {
     return planned_.ordered_pairs() < best->order().ordered_pairs() ? none : best;
   }
 
-  /// For launches that no graph covers. So that building ends though conflicts keep changing, their
-  /// fourth graph and the two after it also cover the earlier ones, and any more is one chain.
+  /// For launches that no graph covers. Building must end even if conflicts keep changing. So a
+  /// sequence's 4th to 6th graphs also cover the conflicts of its earlier ones, and its 7th is one chain.
   conflict_table conflicts_to_plan(const launch_list& launches) const {
     conflict_table all = conflicts.table;
     std::size_t earlier = 0;

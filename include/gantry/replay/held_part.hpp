@@ -16,7 +16,7 @@ class held_part {
   held_part(bool overlaps, bool strict) : is_strict(strict), overlaps_(overlaps) {}
 
   bool is_open() const { return graphs_ != nullptr && graphs_->capture.is_active(); }
-  /// It stays so after another thread has closed it, until the body's thread calls `end_guard`.
+  /// The guard outlasts a `close` by another thread, until the body's thread calls `end_guard`.
   bool is_guarded() const { return graphs_ != nullptr && graphs_->guard.is_active(); }
 
   /// On the body's thread. It stays closed if the stream is in use or is being captured, and if

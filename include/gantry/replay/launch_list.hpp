@@ -213,7 +213,7 @@ class launch_list {
   std::vector<held_launch> launches_;
   std::vector<std::size_t> starts_;  ///< of each parameter, in `words_`
   std::vector<word> words_;
-  /// What is in use of those three. They only grow, which is faster.
+  /// How much of those three vectors is in use. They never shrink, which saves refilling them.
   std::size_t count_ = 0, used_starts_ = 0, used_words_ = 0;
   std::vector<void*> pointers_;
   std::vector<opt_in> opt_ins_;

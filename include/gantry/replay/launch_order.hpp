@@ -46,7 +46,7 @@ class launch_order {
   /// Those that it was planned for.
   const conflict_table& conflicts() const { return conflicts_; }
 
-  /// Whether it orders every conflict of as many launches.
+  /// Whether it orders every conflict in the table, which must be of as many launches.
   bool covers(const conflict_table& conflicts) const {
     for (std::size_t i = 0; i < nodes_.size(); ++i) {
       if ((conflicts[i] & ~nodes_[i].follows).any()) return false;

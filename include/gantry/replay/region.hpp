@@ -8,7 +8,8 @@ GANTRY_DETAIL_BEGIN
 namespace detail {
 
 /// A range, of which a strided buffer uses only `width` bytes in every `period`. It may hold more
-/// than the buffer does, but never less. The search that `no_alias` makes errs the other way.
+/// than the buffer does, but never less. So `no_alias`'s search, which may miss an overlap, cannot
+/// serve here.
 struct region {
   std::uintptr_t begin = 0, end = 0;
   std::uint64_t period = 0;  ///< 0 if it uses the whole range

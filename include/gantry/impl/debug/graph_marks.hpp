@@ -27,7 +27,7 @@ GANTRY_DETAIL_COLD inline capture_tail tail_of(CUstream stream) {
 }
 
 /// The end mark that this thread captured last. A launch that follows it directly needs no start
-/// mark, which would cost the graph as much again.
+/// mark, which halves the marks in the graph.
 struct chain_end {
   capture_tail tail;
   unsigned chain = 0;
