@@ -15,7 +15,7 @@ struct ptx_access {
   state_space space = generic;
   bool writes = false;
   bool is_atomic = false;
-  std::uint32_t width = 0;  ///< in bytes, which is its alignment too
+  std::uint32_t width = 0;   ///< in bytes, which is its alignment too
   std::uint32_t needed = 0;  ///< how many bytes from its start must be in bounds
   /// Of the source of a `cp.async`, if not empty: how many bytes it reads, or a predicate that is
   /// true if it reads none.
@@ -59,7 +59,8 @@ inline std::string_view untested_kind(const ptx_statement& statement) {
 /// Whether it may read or write memory, other than parameters and the thread's local memory.
 inline bool uses_memory(const ptx_statement& statement) {
   if (statement.opcode().empty() || statement.has(".param") || statement.has(".local") ||
-      is_one_of(statement.opcode(), " mov cvta prefetch prefetchu applypriority createpolicy fence ")) {
+      is_one_of(statement.opcode(),
+                " mov cvta prefetch prefetchu applypriority createpolicy fence ")) {
     return false;
   }
   return has_word(statement.words, "[");
@@ -72,13 +73,13 @@ inline std::vector<ptx_access> copy_accesses(const ptx_statement& statement) {
   if (operands.size() < 3 || !read_integer(operands[2], size)) return {};
   const auto width = static_cast<std::uint32_t>(size);
   const ptx_words length = operands.size() > 3 ? operands[3] : ptx_words();
-  return {{address_in(operands[1]), ptx_access::global, false, false, width, length.empty() ? width : 1,
-           length},
+  return {{address_in(operands[1]), ptx_access::global, false, false, width,
+           length.empty() ? width : 1, length},
           {address_in(operands[0]), ptx_access::shared, true, false, width, width}};
 }
 
-/// nvcc may widen a load of three floats to one of four. A pragma before the load then has a bit for
-/// each byte that the program reads. This gives the end of those bytes, or 0 for any other statement.
+/// nvcc may widen a load of three floats to one of four. A pragma before the load then has a bit
+/// for each byte that the program reads. This gives the end of those bytes; 0 without the pragma.
 inline std::uint32_t used_bytes_in(const ptx_statement& pragma) {
   std::string_view mask = pragma.words.size() > 1 ? pragma.words[1].text : "";
   if (!consume(mask, "\"used_bytes_mask ")) return 0;
@@ -94,7 +95,8 @@ inline ptx_access plain_access(const ptx_statement& statement, const ptx_stateme
   if (statement.has(".global") || statement.has(".const")) access.space = ptx_access::global;
   if (statement.has(".shared")) access.space = ptx_access::shared;
   access.writes = !opcode.starts_with("ld");
-  access.is_atomic = opcode == "atom" || opcode == "red" || statement.has(".relaxed") || statement.has(".acquire");
+  access.is_atomic =
+      opcode == "atom" || opcode == "red" || statement.has(".relaxed") || statement.has(".acquire");
   if (opcode.ends_with("matrix")) {
     const std::uint32_t matrices = statement.has(".x4") ? 4 : statement.has(".x2") ? 2 : 1;
     access.width = access.needed = 16;
@@ -111,7 +113,8 @@ inline ptx_access plain_access(const ptx_statement& statement, const ptx_stateme
 }
 
 /// The accesses to test: none, one, or the two of a `cp.async`.
-inline std::vector<ptx_access> accesses_of(const ptx_statement& statement, const ptx_statement& before) {
+inline std::vector<ptx_access> accesses_of(const ptx_statement& statement,
+                                           const ptx_statement& before) {
   std::vector<ptx_access> found;
   if (!uses_memory(statement) || !untested_kind(statement).empty()) return found;
   if (statement.opcode() == "cp") {

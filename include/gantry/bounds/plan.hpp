@@ -12,7 +12,8 @@ struct tested_range {
   std::uint32_t root;
   std::uint32_t width;
   bool writes;
-  bool may_be_widened = false;  ///< an atomic on a byte or a half is compiled as one of 2 or 4 bytes
+  /// An atomic uses it, and one on a byte or a half may be compiled as one on 2 or 4 bytes.
+  bool may_be_widened = false;
 };
 
 constexpr std::size_t table_offset(std::size_t range) { return 8 + 16 * range; }

@@ -150,8 +150,8 @@ class checked_kernel final : public resource {
     }
     facts.resident_blocks = resident_blocks_for(made, at, source.may_wait);
     facts.threads = resident_threads(made);
-    // Rounding up lets one copy serve more launches and costs no registers: they are allotted to 128
-    // threads at a time, and a block of 256 can still have the maximum for each thread.
+    // Rounding up lets one copy serve more launches and costs no registers: they are allotted to
+    // 128 threads at a time, and a block of 256 can still have the maximum for each thread.
     if (facts.resident_blocks == 1) {
       facts.threads = facts.threads > 256 ? (facts.threads + 127) / 128 * 128 : 256;
     }

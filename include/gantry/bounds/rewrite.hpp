@@ -57,7 +57,8 @@ class kernel_rewriter {
     // The host rounds a shared variable out to words without knowing its address.
     std::unordered_set<const char*> word_aligned;
     for (const tested_range& range : plan_.ranges) {
-      if (range.may_be_widened) word_aligned.insert(trace_.name_of_root(range.root).declaration.data());
+      if (!range.may_be_widened) continue;
+      word_aligned.insert(trace_.name_of_root(range.root).declaration.data());
     }
     const char* last = nullptr;
     for (int i = 0; i < static_cast<int>(program_.names.size()); ++i) {

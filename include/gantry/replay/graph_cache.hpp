@@ -56,7 +56,7 @@ class graph_cache {
     }
     recent_.emplace_front(launches, planned_);
     if (recent_.size() <= capacity) return recent_.front().prepare(launches, at);
-    // Building costs several plain runs, so a full cache builds only for a sequence that comes twice.
+    // Building costs several plain runs, so a full cache builds only when a sequence recurs.
     recent_.back().destroy(at.graphs);
     recent_.pop_back();
     return nullptr;
@@ -84,7 +84,7 @@ class graph_cache {
   }
 
   /// For launches that no graph covers. Building must end even if conflicts keep changing. So a
-  /// sequence's 4th to 6th graphs also cover the conflicts of its earlier ones, and its 7th is one chain.
+  /// sequence's 4th to 6th graphs also cover its earlier conflicts, and its 7th is one chain.
   conflict_table conflicts_to_plan(const launch_list& launches) const {
     conflict_table all = conflicts.table;
     std::size_t earlier = 0;

@@ -31,7 +31,7 @@ GANTRY_DETAIL_INLINE bool may_hold_pointer(const type_description& type) {
 inline bool has_room_beside(const parameter_description* fields, int count, std::uint32_t size) {
   const auto begin_of = [&](int i) { return static_cast<std::uint32_t>(fields[i].place.offset); };
   const auto end_of = [&](int i) { return begin_of(i) + fields[i].type->size; };
-  // A gap begins at the start or at a field's end. The next field usually fills it, so is tried first.
+  // A gap begins at the start or at a field's end. Usually the next field fills it.
   for (int before = -1; before < count; ++before) {
     const std::uint32_t start = before < 0 ? 0 : end_of(before);
     bool is_free = start + sizeof(void*) <= size;
