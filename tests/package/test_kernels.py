@@ -54,6 +54,17 @@ class Declared(FrameworkCase):
                 self.assertEqual(self.received("Q Q f i", axpy, y, x), (y.data, x.data, 2, 300))
                 self.assertEqual(self.launched().grid, (2, 1, 1))
 
+    def test_a_size_that_is_left_out_by_position_gets_advice(self):
+        @ops.bind("row_stats", grid=1, block=1)
+        def stats(
+            a: Out[f32], b: Out[i32], x: In[f32, "columns"], c: Out[void], columns: i32, pitch: i64
+        ): ...
+
+        advice = (
+            "'pitch' is missing; to leave out 'columns', pass the arguments after it by keyword"
+        )
+        self.refuses(TypeError, advice, stats, *[Tensor(8)] * 4, 16)
+
     def test_a_kernel_in_a_library_is_never_called_as_its_host_stub(self):
         axpy = gantry.load(OPS).bind("axpy", unverified=True)(declared_axpy)
         axpy(Tensor(8), Tensor(8), **ONE)

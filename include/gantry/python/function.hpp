@@ -69,7 +69,7 @@ class function {
       if (given[i] != nullptr) continue;
       given[i] = parameters[i].fallback.ptr();
       if (given[i] == nullptr && parameters[i].if_omitted == omission::refused) [[unlikely]]
-        refuse_type(parameters[i].about, {"is missing"});
+        refuse_missing(i, positional);
     }
     for (int which = grid_option; which <= block_option && which < option_count; ++which) {
       const std::size_t index = count + static_cast<std::size_t>(which);
@@ -102,6 +102,17 @@ class function {
   PyMethodDef method = {};
 
  private:
+  /// A caller who leaves out an inferred integer by position has given it the next one's value.
+  [[noreturn]] GANTRY_DETAIL_COLD void refuse_missing(std::size_t index,
+                                                      Py_ssize_t positional) const {
+    for (std::size_t i = 0; i < index && static_cast<Py_ssize_t>(i) < positional; ++i) {
+      if (parameters[i].if_omitted != omission::inferred) continue;
+      refuse_type(parameters[index].about, {"is missing; to leave out '", to_text(keywords[i]),
+                                            "', pass the arguments after it by keyword"});
+    }
+    refuse_type(parameters[index].about, {"is missing"});
+  }
+
   /// A name that Python reserves, or that is taken, gains an underscore.
   void add_keyword(std::string word) {
     const nb::object is_reserved = nb::module_::import_("keyword").attr("iskeyword");
