@@ -83,10 +83,7 @@ inline void take_allocation(root_limits& limits, const device_facts& device) {
 /// a least size, as a shape with "_" does.
 inline footprint declared_bytes(const parameter_description& parameter, std::int64_t element_size,
                                 const dimension_values& values) {
-  footprint used = declared_footprint(parameter, values);
-  for (int axis = 0; parameter.strides != nullptr && axis < parameter.rank; ++axis) {
-    if (values.stride(parameter.strides[axis]) == unstated) return {};
-  }
+  footprint used = exact_footprint(parameter, values);
   if (used.ahead == unstated && parameter.rank >= 0) return {};
   if (used.ahead != unstated) {
     used = {saturated_product(used.ahead, element_size),
@@ -138,11 +135,7 @@ class launch_limits {
   bool is_buffer_at(int i, int index, int offset, std::uint64_t address) const {
     const parameter_description& parameter = flat_.signature.parameters[i];
     if (!is_buffer(parameter.what) || flat_.buffer(i).address != address) return false;
-    // A span's declared field follows the one that its type implies, and says more.
-    if (parameter.place.is_implied && i + 1 < flat_.signature.parameter_count &&
-        holder_of(i + 1) == holder_of(i)) {
-      return false;
-    }
+    if (is_restated(flat_.signature, i)) return false;
     if (!is_passed_[static_cast<std::size_t>(i)]) return address != 0;
     const int field = parameter.place.offset;
     return holds(index, holder_of(i)) && (field < 0 || field == offset);

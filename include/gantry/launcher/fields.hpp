@@ -28,6 +28,14 @@ GANTRY_DETAIL_INLINE std::uintptr_t pointer_in(const void* owner, const field_pl
   return address;
 }
 
+/// Whether this is the field that a span or a tensor map has by its type, and a declared one says
+/// more of the same buffer.
+GANTRY_DETAIL_INLINE bool is_restated(const signature_description& signature, int index) {
+  const parameter_description* field = signature.parameters + index;
+  return field->place.is_implied && index + 1 < signature.parameter_count &&
+         field[1].place.owner == field->place.owner && field[1].place.offset < 0;
+}
+
 /// The argument of a field that is no buffer.
 GANTRY_DETAIL_INLINE const void* value_in(const void* owner, const parameter_description& field,
                                           argument_storage& room) {

@@ -26,14 +26,6 @@ GANTRY_DETAIL_INLINE bool may_write(const parameter_description& buffer) {
   return !buffer.type->pointee->is_const || !buffer.name.empty() || buffer.place.is_implied;
 }
 
-/// Whether this is the field that a span or a tensor map has by its type, and a declared one says
-/// more of the same buffer.
-GANTRY_DETAIL_INLINE bool is_restated(const signature_description& signature, int index) {
-  const parameter_description* field = signature.parameters + index;
-  return field->place.is_implied && index + 1 < signature.parameter_count &&
-         field[1].place.owner == field->place.owner && field[1].place.offset < 0;
-}
-
 /// What the launches of one graph read and write. Clearing it keeps its memory.
 struct access_list {
   bool operator==(const access_list&) const = default;

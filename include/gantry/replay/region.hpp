@@ -46,19 +46,6 @@ inline region region_of(const lattice& used) {
   return made;
 }
 
-/// The elements that a shape spans; `unstated` unless each extent and stride has a value.
-inline footprint exact_footprint(const parameter_description& parameter,
-                                 const dimension_values& values) {
-  if (parameter.has_volume) {
-    if (const std::int64_t volume = values.size(parameter.volume); volume > 0) return {volume};
-  }
-  const footprint least = declared_footprint(parameter, values);
-  for (int axis = 0; parameter.strides != nullptr && axis < parameter.rank; ++axis) {
-    if (least.ahead != 0 && values.stride(parameter.strides[axis]) == unstated) return {};
-  }
-  return least;
-}
-
 /// By the declared size, else by the view, else by the allocation. A tensor view has the declared
 /// shape, and says more. Requires a buffer that is not null, and has passed its checks.
 GANTRY_DETAIL_INLINE region region_of(const call& made, int index, const dimension_values& values) {

@@ -159,6 +159,19 @@ GANTRY_DETAIL_SELDOM inline footprint declared_footprint(const parameter_descrip
   return empty ? footprint{0} : known ? span : footprint{};
 }
 
+/// The elements that a shape spans; `unstated` unless each extent and stride has a value.
+inline footprint exact_footprint(const parameter_description& parameter,
+                                 const dimension_values& values) {
+  if (parameter.has_volume) {
+    if (const std::int64_t volume = values.size(parameter.volume); volume > 0) return {volume};
+  }
+  const footprint least = declared_footprint(parameter, values);
+  for (int axis = 0; parameter.strides != nullptr && axis < parameter.rank; ++axis) {
+    if (least.ahead != 0 && values.stride(parameter.strides[axis]) == unstated) return {};
+  }
+  return least;
+}
+
 /// "n = 256 needs", or "its shape needs" if the extents hold no name.
 GANTRY_DETAIL_COLD inline std::string demand_text(const parameter_description& parameter,
                                                   bool in_bytes, const dimension_values& values) {
