@@ -16,19 +16,27 @@ if importlib.util.find_spec("triton") is None:
     raise SystemExit(77)
 
 
-def run(*words):
+def run(*words, folder=PROGRAM.parent):
     with tempfile.TemporaryDirectory() as cache:
         command = [sys.executable, "-m", "gantry_cuda", "run", *words]
         variables = {**os.environ, "TRITON_CACHE_DIR": cache}
-        return subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            command, cwd=folder, env=variables, capture_output=True, text=True, check=False
+        )
 
 
 class Run(unittest.TestCase):
     def test_launches_are_taken_over_or_reported_once(self):
-        done = run("--debug=log", PROGRAM, "--debug", "mine")
+        done = run("--debug=log", PROGRAM.name, "--", "--debug", "mine")
         self.assertEqual(done.returncode, 0, done.stderr)
-        expected = {"arguments": [0, 7, 0.5], "grid": [3, 2, 1], "argv": ["--debug", "mine"]}
-        self.assertEqual(json.loads(done.stdout), expected | {"left_to_triton": ["pair"] * 2})
+        expected = {
+            "arguments": [0, 7, 0.5, 0x3E99],  # The nearest bfloat16 to 0.3 is 0x3E9A.
+            "grid": [3, 2, 1],
+            "left_to_triton": ["pair", "pair", "fill"],
+            "hooked": ["fill", "pair", "pair", "fill"],
+            "argv": ["--", "--debug", "mine"],
+        }
+        self.assertEqual(json.loads(done.stdout), expected)
         lines = PROGRAM.read_text().splitlines()
         line = next(i for i, text in enumerate(lines, 1) if text.endswith("that the log names"))
         self.assertIn(f"triton_program.py:{line}", done.stderr)
@@ -42,3 +50,13 @@ class Run(unittest.TestCase):
             done = run(*words)
             self.assertEqual((done.returncode, done.stdout), (2, ""))
             self.assertIn(reason, done.stderr)
+
+    def test_an_older_triton_is_named(self):
+        with tempfile.TemporaryDirectory() as folder:
+            package = Path(folder, "triton")
+            package.mkdir()
+            (package / "__init__.py").write_text("__version__ = '3.4.0'")
+            (package / "compiler.py").write_text("class CompiledKernel: ...")
+            done = run(PROGRAM, folder=folder)
+        expected = "gantry: run needs Triton 3.5 or later, but this is 3.4.0\n"
+        self.assertEqual((done.returncode, done.stderr), (1, expected))

@@ -15,10 +15,11 @@ def run(script: str, arguments: list[str]) -> None:
     from . import _triton
 
     sys.argv = [script, *arguments]
-    sys.path[0] = os.path.dirname(os.path.realpath(script))
+    if not getattr(sys.flags, "safe_path", False):
+        sys.path[0] = os.path.dirname(os.path.realpath(script))
     _triton.take_over()
     try:
-        runpy.run_path(script, run_name="__main__")
+        runpy.run_path(os.path.abspath(script), run_name="__main__")
     except (_core.CudaError, KeyboardInterrupt):
         raise
     except BaseException:  # PyTorch may have met a fault, which only gantry can explain.
@@ -34,20 +35,21 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command")
     runner = commands.add_parser("run", help="check each Triton launch of a script")
     runner.add_argument("--debug", default="bounds", metavar="MODES", help="by default, bounds")
-    runner.add_argument("script")
-    runner.add_argument("arguments", nargs=argparse.REMAINDER)
+    # One list, because argparse would drop a "--" between two.
+    runner.add_argument("words", nargs=argparse.PARSER, metavar="script")
     chosen = parser.parse_args()
 
     if chosen.command == "run":
-        if not os.path.exists(chosen.script):
-            runner.error(f"no such file: {chosen.script}")
+        script, *arguments = chosen.words[1:] if chosen.words[0] == "--" else chosen.words
+        if not os.path.exists(script):
+            runner.error(f"no such file: {script}")
         if importlib.util.find_spec("triton") is None:
             runner.error("this Python has no Triton, whose launches are all that run checks")
         try:
             _core.set_debug(chosen.debug)
         except ValueError as misspelt:
             runner.error(str(misspelt))
-        run(chosen.script, chosen.arguments)
+        run(script, arguments)
     elif chosen.cmake_dir or chosen.include_dir:
         print(CMAKE_DIR if chosen.cmake_dir else get_include())
     else:

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import struct
 import sys
 from collections.abc import Callable
 from types import FunctionType
@@ -48,9 +49,15 @@ class Stream:
         return 0, self.handle
 
 
+def to_argument(kind: str, value: Any) -> Any:
+    if kind == "bf16":  # Triton cuts off the low bits, where gantry would round.
+        return struct.unpack("<f", b"\0\0" + struct.pack("<f", value)[2:])[0]
+    return Storage(value) if kind.startswith("*") else value
+
+
 @functools.cache
 def caller_at(file: str, line: int) -> Function:
-    """gantry's reports name the line of the frame that calls it. This one's is the user's."""
+    """A function that makes a call as if from that line, since gantry names its caller's line."""
     code = (lambda call: call()).__code__
     return FunctionType(code.replace(co_filename=file, co_firstlineno=line, co_name="<launch>"), {})
 
@@ -63,6 +70,8 @@ def users_line() -> tuple[str, int]:
 
 
 def bind(kernel: Any) -> Function:
+    if kernel.metadata.profile_scratch_size:
+        raise TypeError("it writes to a profiler's buffer, which only Triton can pass")
     taken = {name: kind for name, kind in kernel.src.signature.items() if kind != "constexpr"}
     for name, kind in taken.items():
         if not isinstance(kind, str) or not (kind.startswith("*") or kind in TRITON_TYPES):
@@ -92,7 +101,7 @@ class Launcher:
         try:
             self.kinds = list(kernel.src.signature.values())
             self.function = bind(kernel)
-            # It is not "grid" if a parameter has that name.
+            # The keyword for the grid is not "grid" if the kernel has a parameter of that name.
             self.grid = list(inspect.signature(self.function).parameters)[-1]
         except Exception as obstacle:
             self.report(obstacle)
@@ -107,35 +116,38 @@ class Launcher:
             print(f"gantry: {self.name}: runs unchecked: {reason}", file=sys.stderr)
 
     def __call__(self, *given: Any) -> Any:
-        if self.function is not None:
-            try:
-                return self.launch(self.function, *given)
-            except (TypeError, ValueError) as refused:  # A refusal enqueues nothing.
-                self.report(refused)
-        return self.original(*given)
-
-    def launch(self, function: Function, *given: Any) -> None:
+        if self.function is not None and len(given[9:]) != len(self.kinds):
+            self.report(TypeError("its launcher is called in a way that gantry does not know"))
+            self.function = None
+        if self.function is None:
+            return self.original(*given)
         x, y, z, stream, _, _, metadata, on_enter, on_exit, *values = given
-        if len(values) != len(self.kinds):
-            raise TypeError("its launcher is called in a way that gantry does not know")
-        arguments = [
-            Storage(value) if kind.startswith("*") else value
-            for kind, value in zip(self.kinds, values, strict=True)
-            if kind != "constexpr"
-        ]
-        call = functools.partial(function, *arguments, Stream(stream), **{self.grid: (x, y, z)})
         if on_enter is not None:
             on_enter(metadata)
         try:
-            caller_at(*users_line())(call)
-            Launcher.has_launched = True
+            self.launch(self.function, (x, y, z), stream, values)
+        except (TypeError, ValueError, OverflowError) as refused:  # A refusal enqueues nothing.
+            self.report(refused)
+            self.original(*given[:7], None, None, *values)  # The hooks are called here.
         finally:
             if on_exit is not None:
                 on_exit(metadata)
 
+    def launch(self, function: Function, grid: object, stream: int, values: list[Any]) -> None:
+        arguments = [
+            to_argument(kind, value)
+            for kind, value in zip(self.kinds, values, strict=True)
+            if kind != "constexpr"
+        ]
+        call = functools.partial(function, *arguments, Stream(stream), **{self.grid: grid})
+        caller_at(*users_line())(call)
+        Launcher.has_launched = True
+
 
 def take_over() -> None:
     """Every launch gets its launcher from `CompiledKernel.run`, which also loads the kernel."""
+    if not hasattr(CompiledKernel, "run"):
+        sys.exit(f"gantry: run needs Triton 3.5 or later, but this is {triton.__version__}")
     original = CompiledKernel.run.fget
 
     def run(kernel: Any) -> Any:
