@@ -30,7 +30,7 @@ struct operand {
   std::int64_t width = 1, height = 1, batches = 1;
   std::int64_t step = 1, leading = 0, batch_stride = 0;
   footprint further_axes = {1};
-  std::int64_t odd_stride = 0;  ///< of one of those, if it is not made of whole accesses
+  std::int64_t odd_stride = 0;  ///< of a further axis, if it is no multiple of `alignment`
 
   /// Packed elements of 6 bits have accesses of 96 bytes, but TMA asks at most 32 of an address.
   void align_to(int elements) {

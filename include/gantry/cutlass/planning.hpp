@@ -57,7 +57,8 @@ inline status enter_plan(operator_plan& plan, const call& made, stream on, desti
   return {};
 }
 
-/// Fits a kernel's config to the device. The dispatch opts in only to the cluster that it sees.
+/// Fits a kernel's config to the device. The dispatch does not look at a preferred cluster, so the
+/// opt-in for a large one is made here.
 inline status fit_kernel(const kernel_call& made, destination& at) {
   status outcome = check_config(made);
   if (!outcome.ok() || at.is_recorded) return outcome;

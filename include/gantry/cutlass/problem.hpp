@@ -34,8 +34,7 @@ inline constexpr int gemm_parameter_count = gemm_buffer_count + 5;
 inline constexpr int max_further_operands = 64;
 
 struct further_operand : operand {
-  std::string
-      name;  ///< its path in the `Arguments`; empty until the search for pointers gets there
+  std::string name;  ///< its path in the `Arguments`; empty until the search for pointers finds it
 };
 
 struct operator_problem {
@@ -55,9 +54,15 @@ struct operator_problem {
   bool has_valid_sizes() const { return m >= 0 && n >= 0 && k >= 0 && batches >= 0 && slices >= 1; }
   bool is_empty() const { return batches == 0 || (has_sizes && (m == 0 || n == 0)); }
 
-  /// One of the usual scalars gains the extents, if this is the same pointer.
-  void add(const operand& found) {
-    if (found.address == nullptr) return;
+  /// The search for pointers names the operand later. It skips null ones, so an operand that is
+  /// required brings a name for that refusal.
+  void add(const operand& found, const char* name_if_null = "") {
+    if (found.address == nullptr) {
+      if (found.use != operand_use::required) return;
+      further.push_back({{nullptr, found.use, found.what}, name_if_null});
+      return;
+    }
+    // A visitor tree gives the extents of alpha, beta and the bias, which were read without them.
     for (const int index : {gemm_alpha, gemm_beta, gemm_bias}) {
       operand& scalar = usual[index];
       if (scalar.address != found.address || scalar.has_extents || found.what != role::in) continue;
@@ -65,11 +70,6 @@ struct operator_problem {
       return;
     }
     further.push_back({found, {}});
-  }
-
-  /// The search passes over a null pointer, so one that must not be null brings its own name.
-  void require(const char* name, const operand& needed) {
-    further.push_back({needed, needed.address == nullptr ? name : ""});
   }
 
   /// Calls `visit(index in the signature, operand)` until one gives a refusal.

@@ -1,5 +1,6 @@
 // What a recorder checks of every operator, which needs no GPU.
 #include <algorithm>
+#include <set>
 
 #include "cases.hpp"
 #include "support/outcome.hpp"
@@ -94,6 +95,20 @@ TEST_CASE("a misaligned pointer is named") {
     at.addresses[index] += 1;
     check_refused(each.launch(dry.stream(), at), errc::misaligned,
                   "'" + buffer.name + "' is at 0x");
+  });
+}
+
+TEST_CASE("a null pointer that the kernel would follow is refused") {
+  for_each_named_buffer([](const operator_case& each, const buffer_case& buffer, auto index, auto) {
+    const std::string member = buffer.name.substr(buffer.name.rfind('.') + 1);
+    const std::set<std::string> needed = {"A",   "B",       "D",       "problem_shapes",
+                                          "lda", "ptr_SFA", "ptr_SFB", "ptr_aux"};
+    if (!needed.contains(member)) return;
+    gantry::recorder dry;
+    placement at = imagined(each);
+    at.views.clear();
+    at.addresses[index] = nullptr;
+    check_refused(each.launch(dry.stream(), at), errc::null_pointer, member + "' is null");
   });
 }
 

@@ -45,10 +45,10 @@ void read_attention(const attention_shape& shape, const Inputs& inputs, const Ou
     made.align_to(128 / made.element_bits);
     return with_axes(made, integer_list(rows, shape.depth, shape.heads), integer_list(stride));
   };
-  problem.require("ptr_Q", tensor(inputs.ptr_Q, role::in, queries, inputs.dQ));
-  problem.require("ptr_K", tensor(inputs.ptr_K, role::in, keys, inputs.dK));
-  problem.require("ptr_V", tensor(inputs.ptr_V, role::in, keys, inputs.dV));
-  problem.require("ptr_O", tensor(outputs.ptr_O, role::out, queries, outputs.dO));
+  problem.add(tensor(inputs.ptr_Q, role::in, queries, inputs.dQ), "ptr_Q");
+  problem.add(tensor(inputs.ptr_K, role::in, keys, inputs.dK), "ptr_K");
+  problem.add(tensor(inputs.ptr_V, role::in, keys, inputs.dV), "ptr_V");
+  problem.add(tensor(outputs.ptr_O, role::out, queries, outputs.dO), "ptr_O");
   problem.add(with_axes(operand_at(outputs.ptr_LSE, operand_use::optional, role::out),
                         integer_list(queries, heads), integer_list(outputs.dLSE)));
 }

@@ -9,7 +9,7 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// CUTLASS's functions for extents are found through their arguments.
+/// CUTLASS's functions for extents are found by argument-dependent lookup, so need no header here.
 template <class Op>
 concept convolution_2x = requires(typename Op::Arguments given) {
   implicit_gemm_tensor_a_extent(Op::kConvolutionalOperator, given.problem_size);

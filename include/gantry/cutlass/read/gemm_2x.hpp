@@ -7,7 +7,7 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Its A is half as long as k says.
+/// A sparse kernel's A has only k / 2 columns.
 template <class Kernel>
 concept is_sparse = requires { Kernel::kSparse; };
 
@@ -194,7 +194,7 @@ struct reader_2x {
     }
   }
 
-  /// A kernel that does not gather never reads them, and their default is no value at all.
+  /// Marks the indices as unused if the kernel does not gather, since they may be uninitialised.
   void read_indices(const int* a, const int* b, const int* d) {
     if (walks_matrix<typename mma::IteratorA>) problem.add({a});
     if (walks_matrix<typename mma::IteratorB>) problem.add({b});
@@ -227,11 +227,11 @@ void read_tables_2x(const Arguments& given, operator_problem& problem) {
   if constexpr (requires {
                   *given.problem_sizes, *given.lda, *given.ldb, *given.ldc, *given.ldd;
                 }) {
-    problem.require("problem_sizes", table(given.problem_sizes));
-    problem.require("lda", table(given.lda));
-    problem.require("ldb", table(given.ldb));
-    problem.require("ldc", table(given.ldc));
-    problem.require("ldd", table(given.ldd));
+    problem.add(table(given.problem_sizes), "problem_sizes");
+    problem.add(table(given.lda), "lda");
+    problem.add(table(given.ldb), "ldb");
+    problem.add(table(given.ldc), "ldc");
+    problem.add(table(given.ldd), "ldd");
   }
 }
 

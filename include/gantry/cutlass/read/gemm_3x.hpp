@@ -38,7 +38,7 @@ operand matrix_3x(const T* address, role what, const matrix_shape& shape, const 
   }
 }
 
-/// A grouped GEMM has a stride, a layout or a shape for each group, in device memory.
+/// A grouped GEMM has a stride or a layout for each group, in device memory.
 template <class T>
 void read_for_each_group(const T& member, operator_problem& problem) {
   if constexpr (std::is_pointer_v<T>) {
@@ -48,16 +48,18 @@ void read_for_each_group(const T& member, operator_problem& problem) {
   }
 }
 
-/// Block scales travel by TMA. Those of 32 bits may also be copied one by one.
+/// A grouped GEMM has a table of them. Scales of under 32 bits are loaded by TMA, which needs 16
+/// bytes of alignment; wider ones may be loaded one by one.
 template <class T, class Layout>
-void read_scales(const T* address, const Layout& layout, operator_problem& problem) {
-  if constexpr (std::is_pointer_v<T>) {
-    read_for_each_group(address, problem);
-    read_for_each_group(layout, problem);
-  } else if constexpr (!std::is_void_v<T>) {
-    operand made = operand_at(address, operand_use::optional);
+operand scales_at(const T* address, operand_use use, const Layout& layout, std::int64_t groups) {
+  if constexpr (std::is_void_v<T>) {
+    return {address};
+  } else if constexpr (std::is_pointer_v<T>) {
+    return array_at(address, use, groups);
+  } else {
+    operand made = operand_at(address, use);
     if (made.element_bits < 32) made.align_to(128 / made.element_bits);
-    problem.add(with_layout(made, layout));
+    return with_layout(made, layout);
   }
 }
 
@@ -67,12 +69,16 @@ void read_side_inputs(const Inputs& inputs, const integer_list& scaled_rows,
   if constexpr (requires {
                   inputs.ptr_SFA, inputs.layout_SFA, inputs.ptr_SFB, inputs.layout_SFB;
                 }) {
-    read_scales(inputs.ptr_SFA, inputs.layout_SFA, problem);
-    read_scales(inputs.ptr_SFB, inputs.layout_SFB, problem);
+    constexpr operand_use use = operand_use::required;
+    problem.add(scales_at(inputs.ptr_SFA, use, inputs.layout_SFA, problem.batches), "ptr_SFA");
+    problem.add(scales_at(inputs.ptr_SFB, use, inputs.layout_SFB, problem.batches), "ptr_SFB");
+    read_for_each_group(inputs.layout_SFA, problem);
+    read_for_each_group(inputs.layout_SFB, problem);
   }
   if constexpr (requires { inputs.ptr_S, inputs.ptr_Z, inputs.layout_S; }) {
-    read_scales(inputs.ptr_S, inputs.layout_S, problem);
-    read_scales(inputs.ptr_Z, inputs.layout_S, problem);
+    problem.add(scales_at(inputs.ptr_S, operand_use::optional, inputs.layout_S, problem.batches));
+    problem.add(scales_at(inputs.ptr_Z, operand_use::optional, inputs.layout_S, problem.batches));
+    read_for_each_group(inputs.layout_S, problem);
   } else if constexpr (requires { inputs.ptr_S, inputs.ptr_Z, inputs.chunk_size, *inputs.dS; }) {
     read_for_each_group(inputs.ptr_S, problem);
     read_for_each_group(inputs.ptr_Z, problem);
@@ -136,7 +142,8 @@ void read_sizes_3x(const Shape& given, integer_list (&sizes)[4], operator_proble
     });
   } else if constexpr (requires { given.num_groups, given.problem_shapes + 1; }) {
     sizes[3] = integer_list(problem.batches = given.num_groups);
-    read_for_each_group(given.problem_shapes, problem);
+    problem.add(array_at(given.problem_shapes, operand_use::required, problem.batches),
+                "problem_shapes");
   } else if constexpr (requires { given.host_problem_shapes(); }) {  // An `ArrayProblemShape`.
     return read_sizes_3x(given.get_host_problem_shape(0), sizes, problem);
   }

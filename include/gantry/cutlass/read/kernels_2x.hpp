@@ -11,7 +11,7 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// CUTLASS's own device-level GEMMs may use a class that is derived from this. It is never called.
+/// Never called. It matches `kernel::Gemm` and, unlike a specialisation, classes derived from it.
 template <class Mma, class Epilogue, class Swizzle, bool SplitK>
 auto basic_params(cutlass::gemm::kernel::Gemm<Mma, Epilogue, Swizzle, SplitK>&) ->
     typename cutlass::gemm::kernel::Gemm<Mma, Epilogue, Swizzle, SplitK>::Params;

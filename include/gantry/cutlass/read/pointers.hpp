@@ -52,7 +52,7 @@ class pointer_search {
     }
   }
 
-  /// An epilogue's tree may use one pointer of the `Arguments` twice.
+  /// An operand is left without a name if an epilogue's tree made two of one pointer.
   void name_the_rest() {
     for (further_operand& each : problem_.further) {
       if (each.name.empty()) each.name = "epilogue";
@@ -71,7 +71,7 @@ class pointer_search {
     return found;
   }
 
-  /// Each operand that was read stands for one pointer with its address.
+  /// Matches the pointer with an operand that a reader made at its address, or else adds it.
   void take(operand found, const member_path& path) {
     for (int i = 0; i < gemm_buffer_count; ++i) {
       if (problem_.usual[i].address == found.address && !std::exchange(is_found_[i], true)) return;

@@ -49,7 +49,8 @@ operand_use use_of_source(const Scalars& scalars) {
   }
 }
 
-/// They get no extents here: some epilogues read one value, and others one for each row or column.
+/// Alpha, beta and the bias get no extents here: some epilogues read one value, and others one for
+/// each row or column.
 template <class Scalars>
 void read_scalar_pointers(const Scalars& scalars, operator_problem& problem) {
   constexpr operand_use use = operand_use::optional;

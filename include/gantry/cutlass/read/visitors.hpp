@@ -26,8 +26,12 @@ struct visitor_reader {
     if constexpr (requires { read_children(node, given); }) {
       read_children(node, given);
     } else if constexpr (requires { given.ptr_aux, given.dAux; }) {
-      read_matrix<Node>(
-          given.ptr_aux, given.dAux, requires { given.null_default; } ? role::in : role::out);
+      constexpr role what = requires { given.null_default; } ? role::in : role::out;
+      // The nodes of 3.x skip a null matrix. Those of 2.x, which have a `VecLength`, do not.
+      if (requires { Node::VecLength; } && given.ptr_aux == nullptr) {
+        problem.add({nullptr, operand_use::required, what}, "ptr_aux");
+      }
+      read_matrix<Node>(given.ptr_aux, given.dAux, what);
     } else if constexpr (requires { given.ptr_row, given.dRow, given.null_default; }) {
       read_matrix<Node>(given.ptr_row, given.dRow, role::in);
     } else if constexpr (requires { given.ptr_col, given.dCol, given.null_default; }) {

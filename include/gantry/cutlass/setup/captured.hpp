@@ -38,7 +38,7 @@ class captured_setup {
 
   /// Keeps the earlier operator's launch if only its `Params` can differ, which saves the capture.
   void follow(const captured_setup& earlier, const operator_plan& was, const operator_plan& is) {
-    // Only a reader that knows the operator gives it a D, and all the sizes that its grid has.
+    // If D has extents, a reader knew the operator, and the plan has every size of its grid.
     bool is_same = earlier.is_only_params_ && was.device == is.device &&
                    is.usual[gemm_d].checked == pointer_check::extent &&
                    has_same_sizes(earlier.arguments_, arguments_);
@@ -83,7 +83,7 @@ class captured_setup {
     const captured_launch& launch;
   };
 
-  /// Its `initialize` is called again, since it may copy from memory that it then frees.
+  /// Calls `initialize` again. Its captured work cannot be kept: it may copy from memory it frees.
   static bool reset(const operator_call& made, cudaStream_t handle) {
     const auto& [initialised, launch] = *static_cast<const preceding_work*>(made.prepared);
     if (initialised != nullptr) {

@@ -16,8 +16,8 @@ struct captured_kernel : operator_kernel {
   signature_description prototype = {};
 };
 
-/// The driver gives a count only by refusing the index past the last, which compute-sanitizer
-/// reports. CUTLASS's own entries are known to take one.
+/// Finds the size of each parameter. The driver tells their number only by refusing the index past
+/// the last, which compute-sanitizer reports. CUTLASS's own entries have one, so are not asked.
 inline cuda_result query_types(const void* address, std::vector<type_description>& types) {
   CUkernel handle = nullptr;
   CUfunction function = nullptr;

@@ -67,8 +67,8 @@ struct adapter_interface {
     return {axes_of(kernel_type::get_grid_shape(made)), {Gemm::get_workspace_size(given)}};
   }
 
-  /// An epilogue that reduces, as to a maximum, fills its output first. Only the search finds
-  /// those.
+  /// An epilogue that reduces, as to a maximum, must reset its output before each launch. No reader
+  /// knows such outputs, so any pointer that only the search found is taken for one.
   static bool resets_outputs(const operator_plan& plan) {
     const signature_description& signature = plan.signature();
     for (int i = gemm_parameter_count; i < signature.parameter_count; ++i) {
