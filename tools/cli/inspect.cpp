@@ -1,6 +1,8 @@
 // `gantry inspect`: its options.
 #include "inspect.hpp"
 
+#include <gantry/triton/entry_files.hpp>
+
 #include "command_line.hpp"
 #include "folder.hpp"
 

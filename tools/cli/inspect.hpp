@@ -17,10 +17,6 @@ struct triton_facts {
   std::string cubin;
 };
 
-/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin with a sign of Triton
-/// beside it.
-bool is_triton_entry(const std::string& path);
-
 /// Whether a path names a cubin with no JSON beside it, which can be listed but not launched as
 /// Triton's.
 bool is_cubin_without_metadata(const std::string& path);

@@ -5,21 +5,6 @@
 
 namespace gantry_tool {
 
-bool is_triton_entry(const std::string& path) {
-  std::error_code problem;
-  if (std::filesystem::is_directory(path, problem)) return true;
-  const std::string extension = std::filesystem::path(path).extension().string();
-  if (is_one_of(extension, " .json .ttir .ttgir .source ")) return true;
-  const auto has = [&](const char* sibling) {
-    return entry_file(entry_stem(path).string() + sibling, {}).exists();
-  };
-  // Any sign of Triton will do, so that a file missing from the entry is named.
-  const std::filesystem::path stem = entry_stem(path);
-  const auto group = stem.parent_path() / ("__grp__" + stem.filename().string() + ".json");
-  return extension == ".cubin" && (has(".ttir") || has(".ttgir") || has(".source") ||
-                                   std::filesystem::exists(group, problem));
-}
-
 bool is_cubin_without_metadata(const std::string& path) {
   std::error_code problem;
   return path.ends_with(".cubin") && std::filesystem::is_regular_file(path, problem) &&

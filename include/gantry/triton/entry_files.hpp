@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <gantry/impl/binary/interface.hpp>
+#include <gantry/impl/binary/match/spelling.hpp>
 #include <set>
 
 GANTRY_DETAIL_BEGIN
@@ -87,6 +88,23 @@ class entry_file {
   mapped_file mapping_;
   std::source_location where_;
 };
+
+/// Whether a path names a Triton entry: a folder, its JSON or IR, or a cubin with a sign of Triton
+/// beside it.
+inline bool is_triton_entry(const std::string& path) {
+  std::error_code problem;
+  if (std::filesystem::is_directory(path, problem)) return true;
+  const std::string extension = std::filesystem::path(path).extension().string();
+  if (is_one_of(extension, " .json .ttir .ttgir .source ")) return true;
+  const auto has = [&](const char* sibling) {
+    return entry_file(entry_stem(path).string() + sibling, {}).exists();
+  };
+  // Any sign of Triton will do, so that a file missing from the entry is named.
+  const std::filesystem::path stem = entry_stem(path);
+  const auto group = stem.parent_path() / ("__grp__" + stem.filename().string() + ".json");
+  return extension == ".cubin" && (has(".ttir") || has(".ttgir") || has(".source") ||
+                                   std::filesystem::exists(group, problem));
+}
 
 }  // namespace detail
 GANTRY_DETAIL_END

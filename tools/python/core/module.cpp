@@ -192,5 +192,6 @@ NB_MODULE(_core, m) {  // NOLINT(performance-unnecessary-value-param)
   add_host_code(m);
   add_triton_code(m);
   m.def("outlines_in", [](nb::handle path) { return outlines_in(path_of(path)); });
+  m.def("is_triton_entry", [](nb::handle path) { return is_triton_entry(path_of(path)); });
   m.def("callable_of", callable_of);
 }

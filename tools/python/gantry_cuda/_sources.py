@@ -117,14 +117,6 @@ class TritonKernel:
         return {name: self.code.bind(from_triton(name, self.code.parameters()))}
 
 
-def is_triton_entry(path: str) -> bool:
-    stem, extension = os.path.splitext(path)
-    intermediate = (".ttir", ".ttgir", ".source")
-    if extension == ".cubin":
-        return any(os.path.exists(stem + other) for other in intermediate)
-    return os.path.isdir(path) or extension in (".json", *intermediate)
-
-
 def is_shared_library(path: str) -> bool:
     """By its ELF header. A bare name that is no file here is left to the dynamic loader."""
     if os.sep not in path and ".so" in path and not os.path.exists(path):
@@ -140,7 +132,7 @@ def is_shared_library(path: str) -> bool:
 def open_file(path: str) -> Source:
     if (outlines := _core.outlines_in(os.fsencode(path))) is not None:
         return open_folder(path, outlines)
-    if is_triton_entry(path):
+    if _core.is_triton_entry(os.fsencode(path)):
         return TritonKernel([path])
     if not is_shared_library(path):
         return Kernels(_core.DeviceCode.from_file(os.fsencode(path)))
