@@ -1,8 +1,7 @@
 # What later releases must keep: the public names, and files that release 0.1 wrote in format_1/.
+# The programs here are those of release 0.1. Each later release has a subfolder.
 add_library(compatibility_library MODULE format_1/library.cpp)
-gantry_add_unit_test(compatibility SOURCES descriptors.cpp features.cpp hidden.cpp
-  occupancy.cpp overlap.cpp NEEDS nlohmann_json HEADER_ONLY)
-gantry_join_sources(unit.compatibility descriptors.cpp hidden.cpp occupancy.cpp overlap.cpp)
+gantry_add_unit_test(compatibility SOURCES features.cpp NEEDS nlohmann_json HEADER_ONLY)
 if(TARGET unit.compatibility)
   add_dependencies(unit.compatibility compatibility_library gantry_stand_in_model)
   target_compile_definitions(unit.compatibility PRIVATE
@@ -10,9 +9,6 @@ if(TARGET unit.compatibility)
     "MODEL=\"$<TARGET_FILE:gantry_stand_in_model>\""
     "TRITON_FIXTURES=\"${PROJECT_SOURCE_DIR}/tests/fixtures/triton\"")
 endif()
-
-add_library(compatibility.tensor_maps OBJECT tensor_maps.cpp)
-target_link_libraries(compatibility.tensor_maps PRIVATE gantry::compiled gantry_warnings)
 
 # Compiles the source wherever the dependency can be had.
 function(add_frozen_source source dependency)
@@ -25,9 +21,9 @@ function(add_frozen_source source dependency)
   target_link_libraries(compatibility.${dependency} PRIVATE
     gantry::gantry gantry_warnings gantry_deps::${dependency})
 endfunction()
-add_frozen_source(cutlass.cu cutlass)
-add_frozen_source(extension.cpp nanobind)
 add_frozen_source(operators.cpp onnxruntime)
+
+gantry_add_subdirectories()
 
 find_package(Python3 3.9 QUIET)
 if(Python3_FOUND)

@@ -1,13 +1,7 @@
 // What <gantry/torch.hpp> adds.
 #include <gantry/torch.hpp>
 
-#include "callees.hpp"
+#include "compatibility/release_0_2/torch.cpp"  // NOLINT(bugprone-suspicious-include)
 #include "public_type.hpp"
 
 USE_PUBLIC_TYPE(stream, gantry::stream)
-
-void fill_each(cudaStream_t on, const at::TensorBase& tensor,
-               const std::optional<torch::stable::Tensor>& stable) {
-  gantry::launch<fill_kernel>(on, {1, 1}, tensor, 1);
-  gantry::launch<fill_kernel>(on, {1, 1}, stable, 1);
-}

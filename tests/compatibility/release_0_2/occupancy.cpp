@@ -4,7 +4,7 @@
 
 #include <launch.hpp>
 
-#include "format_1/kernels.hpp"
+#include "../format_1/kernels.hpp"
 
 TEST_CASE("launchers give their occupancy, or the reason that a block cannot run") {
   gantry::recorder dry;

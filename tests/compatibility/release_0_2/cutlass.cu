@@ -1,6 +1,6 @@
 // A user's use of launch_operator. It only has to compile. It shares the slow kernel of the program
 // for release 0.1.
-#include "gemm.cu"  // NOLINT(bugprone-suspicious-include)
+#include "../gemm.cu"  // NOLINT(bugprone-suspicious-include)
 
 bool operate(gantry::stream on, const Gemm::Arguments& problem, gantry::device_span<float> a) {
   gantry::launch_operator<Gemm>(on, gantry::with_buffers(problem, a));
