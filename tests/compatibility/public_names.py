@@ -1,9 +1,10 @@
-"""Compares the public names of the headers and the CMake package with docs/reference/api.md,
-and checks that the programs in this folder use each of the C++ ones.
+"""Compares the public names of the headers, the CMake package and the Python package with
+docs/reference/api.md, and checks that the programs in this folder use each of them.
 
 It reads the text and no compiler's output, so it also sees headers whose dependencies are absent.
 """
 
+import ast
 import re
 import sys
 from collections.abc import Iterator
@@ -11,6 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+HERE = Path(__file__).resolve().parent
+MANUAL = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
+PACKAGE = ROOT / "tools/python/gantry_cuda"
 CXX_SUFFIXES = (".cpp", ".hpp", ".cu")
 NOT_CODE = re.compile(
     r"""R"(\w*)\(.*?\)\1"|//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"""
@@ -129,23 +133,32 @@ def names_in_code() -> Names:
     return names
 
 
-def names_in_manual() -> set[str]:
+def rows_in_manual(of_python: bool) -> Iterator[tuple[list[str], list[str]]]:
     """A table row gives names in its first cell, and their members in its second."""
+    for section in MANUAL.split("\n## "):
+        if section.startswith("[`gantry_cuda`]") == of_python:
+            for row in re.findall(r"^\| (`.*?)\|(.*?)\|", section, re.MULTILINE):
+                owners, members = (re.findall(r"`([^`]+)`", cell) for cell in row)
+                yield owners, members
+
+
+def names_in_manual() -> set[str]:
     names: set[str] = set()
-    for line in (ROOT / "docs/reference/api.md").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("| `"):
-            continue
-        owners, members = (re.findall(r"`([\w:]+)`", cell) for cell in line.split("|")[1:3])
+    for owners, members in rows_in_manual(of_python=False):
         for owner in owners:
             name = owner if owner.lower().startswith("gantry_") else f"gantry::{owner}"
             names.update([name, *(f"{name}::{member}" for member in members)])
     return names
 
 
+def cxx_programs() -> list[str]:
+    sources = [path for path in HERE.rglob("*.*") if path.suffix in CXX_SUFFIXES]
+    return [source.read_text(encoding="utf-8") for source in sources]
+
+
 def words_in_programs() -> set[str]:
     """Each word, and each pair of words that `::` joins."""
-    sources = [path for path in Path(__file__).parent.rglob("*.*") if path.suffix in CXX_SUFFIXES]
-    code = " ".join(NOT_CODE.sub(" ", source.read_text(encoding="utf-8")) for source in sources)
+    code = " ".join(NOT_CODE.sub(" ", program) for program in cxx_programs())
     return {*re.findall(r"\w+", code), *re.findall(r"\b(?=(\w+::\w+))", code)}
 
 
@@ -153,6 +166,74 @@ def spelling(name: str, listed: set[str]) -> str:
     """A member is used by its own name, and a name in an inner namespace with that namespace."""
     owner, _, last = name.rpartition("::")
     return last if owner in listed or "::" not in owner else name.removeprefix("gantry::")
+
+
+def differences(public: set[str], listed: set[str], used: set[str]) -> list[str]:
+    return [
+        *(f"docs/reference/api.md lacks {name}" for name in sorted(public - listed)),
+        *(f"gantry has no {name}" for name in sorted(listed - public)),
+        *(f"no program here uses {name}" for name in sorted(listed - used)),
+    ]
+
+
+def header_problems() -> list[str]:
+    """The headers that a user includes are those at the top. Generated ones name a few more."""
+    tops = [*ROOT.glob("include/*.hpp"), *ROOT.glob("include/gantry/*.hpp")]
+    listed = set(re.findall(r"`<([\w/]+\.hpp)>`", MANUAL))
+    inner = {name for name in listed if (ROOT / "include" / name).is_file()}
+    public = inner | {str(path.relative_to(ROOT / "include")) for path in tops}
+    used = set(re.findall(r"include[ (]<(.+?)>", " ".join(cxx_programs())))
+    return differences(public, listed, used)
+
+
+def nodes_of(path: Path) -> list[ast.AST]:
+    return list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+
+
+def names_in_package() -> set[str]:
+    """What each `__all__` has, the members of those classes, and parameters that have defaults."""
+    names = set()
+    for prefix, module in [("", "__init__.py"), ("torch.", "torch.py")]:
+        for node in nodes_of(PACKAGE / module):
+            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
+                names.update(prefix + name for name in ast.literal_eval(node.value))
+
+    def read(node: ast.AST, scope: str) -> None:
+        if isinstance(node, ast.AnnAssign):
+            names.add(scope + ast.unparse(node.target))
+        elif isinstance(node, ast.ClassDef):
+            for member in node.body:
+                read(member, f"{node.name}.")
+        elif isinstance(node, ast.FunctionDef):
+            names.add(scope + node.name)
+            optional = node.args.args[len(node.args.args) - len(node.args.defaults) :]
+            names.update(
+                f"{scope}{node.name}.{one.arg}=" for one in optional + node.args.kwonlyargs
+            )
+
+    for module in ("_annotations.py", "_core.pyi", "_installed.py", "_library.py"):
+        for node in nodes_of(PACKAGE / module):
+            if getattr(node, "name", None) in names:
+                read(node, "")
+    command = (PACKAGE / "__main__.py").read_text(encoding="utf-8")
+    flags = re.findall(r'add_argument\("(--.+?)"', command)
+    words = flags + re.findall(r'add_parser\("(.+?)"', command)
+    names.update(["python -m gantry_cuda", *(f"python -m gantry_cuda.{word}" for word in words)])
+    return {name for name in names if "._" not in name}
+
+
+def python_problems() -> list[str]:
+    listed = set()
+    for owners, members in rows_in_manual(of_python=True):
+        listed.update(owners, (f"{owner}.{member}" for owner in owners for member in members))
+    words = {"python -m gantry_cuda"}
+    for program in HERE.glob("*/*.py"):
+        for node in nodes_of(program):
+            if isinstance(node, ast.keyword):
+                words.add(f"{node.arg}=")
+            words.update(str(getattr(node, part, "")) for part in ("id", "attr", "value"))
+    used = {name for name in listed if name.rpartition(".")[2] in words}
+    return differences(names_in_package(), listed, used)
 
 
 def main() -> int:
@@ -165,6 +246,7 @@ def main() -> int:
     problems += [
         f"no program here uses {name}" for name in unused if not USED_BY_BUILDS.search(name)
     ]
+    problems += header_problems() + python_problems()
     print("\n".join(problems) or f"{len(listed)} public names")
     return 1 if problems else 0
 
