@@ -104,34 +104,34 @@ def strides(*extents: str | int) -> Contract:
     return Contract("strides", extents=split_extents(*extents))
 
 
-def nbytes(extent: str | int) -> Contract:
+def nbytes(extent: str | int, /) -> Contract:
     """A tensor's least size in bytes."""
     return Contract("bytes", extents=(str(extent),))
 
 
-def aligned(size: int) -> Contract:
+def aligned(size: int, /) -> Contract:
     """A tensor's address is a multiple of this many bytes."""
     return numbers("aligned", size)
 
 
-def slack(size: int) -> Contract:
+def slack(size: int, /) -> Contract:
     """The kernel may read this many bytes past a tensor's end. Only the mode "bounds" uses it."""
     if not 0 <= size < 2**32:
         raise ValueError(f"gantry: slack takes a number of bytes below 2**32, not {size}")
     return numbers("slack", size)
 
 
-def multiple_of(divisor: int) -> Contract:
+def multiple_of(divisor: int, /) -> Contract:
     """An integer is a multiple of this."""
     return numbers("multiple_of", divisor)
 
 
-def in_range(lowest: int, highest: int) -> Contract:
+def in_range(lowest: int, highest: int, /) -> Contract:
     """An integer lies between these, both included."""
     return numbers("in_range", lowest, highest)
 
 
-def folded(value: int | None) -> Contract:
+def folded(value: int | None, /) -> Contract:
     """Triton may have compiled this integer in as the value, or this tensor as None."""
     return Contract("folded_null") if value is None else numbers("folded", value)
 

@@ -97,7 +97,7 @@ class Library:
         return function
 
 
-def load(source: Path | bytes | bytearray | memoryview | Sequence[Path]) -> Library:
+def load(source: Path | bytes | bytearray | memoryview | Sequence[Path], /) -> Library:
     """Reads compiled code. It needs no GPU.
 
     A path names a shared library, a cubin, a fatbin, PTX, an entry of Triton's cache or an

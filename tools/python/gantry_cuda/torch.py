@@ -117,7 +117,7 @@ def _fake(name: str, overloads: list[_Overload], given: dict[str, Any]) -> Any:
     return made[0] if len(made) == 1 else tuple(made) or None
 
 
-def custom_op(name: str, function: Callable[..., Any]) -> Any:
+def custom_op(name: str, function: Callable[..., Any], /) -> Any:
     """Registers a function from `bind` or `python::def` as the operator "namespace::name".
 
     The operator returns the outputs that a call can allocate, and mutates the other written
