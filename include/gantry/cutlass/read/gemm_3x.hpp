@@ -15,9 +15,10 @@ concept gemm_3x = requires(typename Op::Arguments given) {
 };
 
 /// A struct with more members than usual may reach its matrices in another way, as by a gather.
+/// So may one whose members cannot be counted.
 template <class T>
 consteval bool has_usual_members(std::size_t count) {
-  return !std::is_aggregate_v<T> || member_count<T>() <= count;
+  return !std::is_aggregate_v<T> || (member_count<T>() != 0 && member_count<T>() <= count);
 }
 
 /// A, B, C or D: a matrix, or a table with one for each batch or group. `T` is void if the kernel
