@@ -2,9 +2,7 @@
 #pragma once
 
 #include <gantry/replay/counts.hpp>
-#include <gantry/replay/launch_list.hpp>
-#include <gantry/replay/launch_order.hpp>
-#include <gantry/replay/table.hpp>
+#include <gantry/replay/stage.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
@@ -18,7 +16,9 @@ struct graph_target {
   replay_counts& counts;
 };
 
-/// The driver's handles are freed only by `destroy`, since they may have died with their context.
+/// Updating a node takes most of the time that a short kernel runs. So once most of a long chain
+/// changes, it is rebuilt in stages, and the GPU runs one stage while the host updates the next. It
+/// starts as one stage, since each further one costs the GPU over a microsecond.
 class sequence_graph {
  public:
   sequence_graph(launch_list launches, launch_order order)
@@ -34,92 +34,65 @@ class sequence_graph {
     return other_steps_ % 256 == 0 || (other_steps_ > 1 && is_power_of_two(other_steps_));
   }
 
-  /// Makes the graph equal to `given`, of the same forms. Null if the driver refuses, now or
-  /// earlier.
-  CUgraphExec prepare(const launch_list& given, const graph_target& at) {
-    if (is_refused_) return nullptr;
-    changed_.clear();
-    for (std::size_t i = 0; i < launches_.size(); ++i) {
-      if (launches_.update(i, given)) changed_.push_back(i);
+  /// Enqueues `given`, of the same forms, and counts those launches in `done`. It leaves the rest
+  /// to the caller if the driver refuses to build or update a graph, now or earlier.
+  cuda_result run(const launch_list& given, const graph_target& at, std::size_t& done) {
+    if (is_refused_) return {};
+    const std::size_t count = launches_.size();
+    if (stages_.empty()) {
+      for (std::size_t i = 0; i < count; ++i) launches_.update(i, given);
+      if (!build(count, at)) return {};
+      ++at.counts.built;
     }
-    is_refused_ = !(executable_ == nullptr ? build(at) : update(at));
-    if (is_refused_) destroy(at.graphs);
-    return executable_;
+    const std::uint64_t updated_before = at.counts.updated;
+    for (graph_stage& stage : stages_) {
+      if (!stage.update(launches_, given, at.graphs, at.counts.updated)) {
+        refuse(at);
+        return {};
+      }
+      const cuda_result launched = at.graphs.launch(stage.executable(), at.stream);
+      if (launched.failed()) return launched;
+      done += stage.size();
+      at.counts.replayed += stage.size();
+      if (order_.width() > at.counts.width) at.counts.width = order_.width();
+    }
+    const bool can_be_staged =
+        stages_.size() == 1 && order_.width() == 1 && count >= 2 * first_stage;
+    if (can_be_staged && 2 * (at.counts.updated - updated_before) > count) build(first_stage, at);
+    return {};
   }
 
-  /// A graph that is running is freed when it ends.
   void destroy(const graph_table& graphs) {
-    if (executable_ != nullptr) static_cast<void>(graphs.destroy_executable(executable_));
-    if (graph_ != nullptr) static_cast<void>(driver().destroy_graph(graph_));
-    executable_ = nullptr;
-    graph_ = nullptr;
+    for (graph_stage& stage : stages_) stage.destroy(graphs);
   }
 
  private:
-  /// By capture, so that the driver gives each attribute the meaning that it has on a stream.
-  GANTRY_DETAIL_COLD bool build(const graph_target& at) {
-    nodes_.resize(launches_.size());
-    changed_.reserve(launches_.size());
-    if (at.cuda.begin_capture(at.spare, CU_STREAM_CAPTURE_MODE_RELAXED).failed()) return false;
-    std::size_t done = 0;
-    while (done < nodes_.size() && capture(done, at)) ++done;
-    if (at.cuda.end_capture(at.spare, &graph_).failed() || done < nodes_.size()) return false;
-    CUgraphExec made = nullptr;
-    if (at.graphs.instantiate(&made, graph_, 0).failed()) return false;
-    executable_ = made;
-    ++at.counts.built;
+  static constexpr std::size_t first_stage = 14;
+
+  /// Replaces the stages. The first has `length` launches, and each further one two fifths more,
+  /// which the host can update while the one before it runs.
+  GANTRY_DETAIL_COLD bool build(std::size_t length, const graph_target& at) {
+    destroy(at.graphs);
+    stages_.clear();
+    const std::size_t count = launches_.size();
+    for (std::size_t first = 0; first < count; first += length, length += length * 2 / 5) {
+      if (count - first < 2 * length) length = count - first;
+      if (stages_.emplace_back(first, length).build(launches_, order_, at.spare)) continue;
+      refuse(at);
+      return false;
+    }
     return true;
   }
 
-  bool capture(std::size_t index, const graph_target& at) {
-    if (order_.width() > 1 && !set_edges(index, at)) return false;
-    if (!launches_.launch(index, at.cuda, at.spare).ok()) return false;
-    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
-    const CUgraphNode* last = nullptr;
-    const CUgraphEdgeData* edges = nullptr;
-    std::size_t count = 0;
-    const cuda_result outcome =
-        at.cuda.capture_info(at.spare, &state, nullptr, nullptr, &last, &edges, &count);
-    if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE || count != 1) return false;
-    nodes_[index] = *last;
-    return true;
+  GANTRY_DETAIL_COLD void refuse(const graph_target& at) {
+    is_refused_ = true;
+    destroy(at.graphs);
   }
 
-  /// A capture would put the launch behind the one before it.
-  bool set_edges(std::size_t index, const graph_target& at) {
-    CUgraphNode before[launch_order::most_chains];  // No two edges come from one chain.
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < index; ++i) {
-      if (order_.edges_to(index)[i]) before[count++] = nodes_[i];
-    }
-    const cuda_result outcome =
-        at.graphs.set_dependencies(at.spare, count != 0 ? before : nullptr, nullptr, count,
-                                   CU_STREAM_SET_CAPTURE_DEPENDENCIES);
-    return !outcome.failed();
-  }
-
-  /// Updating a whole graph costs a third less for each node.
-  bool update(const graph_target& at) {
-    at.counts.updated += changed_.size();
-    const bool is_whole = changed_.size() == nodes_.size();
-    for (const std::size_t index : changed_) {
-      const CUDA_KERNEL_NODE_PARAMS node = launches_.node(index);
-      const cuda_result outcome = is_whole
-                                      ? at.graphs.set_node(nodes_[index], &node)
-                                      : at.graphs.update_node(executable_, nodes_[index], &node);
-      if (outcome.failed()) return false;
-    }
-    CUgraphExecUpdateResultInfo details = {};
-    return !is_whole || !at.graphs.update_all(executable_, graph_, &details).failed();
-  }
-
-  launch_list launches_;  ///< as the executable graph has them now
+  launch_list launches_;  ///< as the stages have them now
   launch_order order_;
   std::uint64_t other_steps_ = 0;
-  std::vector<CUgraphNode> nodes_;
-  std::vector<std::size_t> changed_;
-  CUgraph graph_ = nullptr;
-  CUgraphExec executable_ = nullptr;
+  std::vector<graph_stage> stages_;
   bool is_refused_ = false;
 };
 

@@ -24,15 +24,12 @@ class graph_cache {
   /// Whatever cannot have a graph is launched plainly, up to the first launch that fails.
   status run(launch_list& launches, const graph_target& at, std::source_location where) {
     launches.renew_opt_ins(at.cuda);
-    if (CUgraphExec graph = launches.size() < shortest ? nullptr : find(launches, at)) {
-      const cuda_result launched = at.graphs.launch(graph, at.stream);
+    std::size_t done = 0;
+    if (sequence_graph* graph = launches.size() < shortest ? nullptr : find(launches, at)) {
+      const cuda_result launched = graph->run(launches, at, done);
       if (launched.failed()) return cuda_failure({"replay", where}, launched);
-      at.counts.replayed += launches.size();
-      const std::size_t width = recent_.front().order().width();
-      if (width > at.counts.width) at.counts.width = width;
-      return {};
     }
-    for (std::size_t i = 0; i < launches.size(); ++i) {
+    for (std::size_t i = done; i < launches.size(); ++i) {
       if (status outcome = launches.launch(i, at.cuda, at.stream); !outcome.ok()) return outcome;
     }
     return {};
@@ -49,13 +46,13 @@ class graph_cache {
   using graph_list = std::list<sequence_graph>;
 
   /// Puts the graph first. It has the launches' forms, and an order for each of their conflicts.
-  CUgraphExec find(const launch_list& launches, const graph_target& at) {
+  sequence_graph* find(const launch_list& launches, const graph_target& at) {
     if (const auto chosen = choose(launches); chosen != recent_.end()) {
       recent_.splice(recent_.begin(), recent_, chosen);
-      return chosen->prepare(launches, at);
+      return &*chosen;
     }
     recent_.emplace_front(launches, planned_);
-    if (recent_.size() <= capacity) return recent_.front().prepare(launches, at);
+    if (recent_.size() <= capacity) return &recent_.front();
     // Building costs several plain runs, so a full cache builds only when a sequence recurs.
     recent_.back().destroy(at.graphs);
     recent_.pop_back();

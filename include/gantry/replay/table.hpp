@@ -36,15 +36,11 @@ struct graph_table {
   entry<CUgraphNode, CUDA_MEMCPY3D*> copy_of_node{library, "cuGraphMemcpyNodeGetParams"};
   entry<CUgraphNode, CUDA_MEM_ALLOC_NODE_PARAMS*> allocation_of_node{
       library, "cuGraphMemAllocNodeGetParams"};
-  entry<CUgraphNode, const CUDA_KERNEL_NODE_PARAMS*> set_node{library,
-                                                              "cuGraphKernelNodeSetParams_v2"};
 
   entry<CUgraphExec*, CUgraph, unsigned long long> instantiate{library,
                                                                "cuGraphInstantiateWithFlags"};
   entry<CUgraphExec, CUgraphNode, const CUDA_KERNEL_NODE_PARAMS*> update_node{
       library, "cuGraphExecKernelNodeSetParams_v2"};
-  entry<CUgraphExec, CUgraph, CUgraphExecUpdateResultInfo*> update_all{library,
-                                                                       "cuGraphExecUpdate_v2"};
   entry<CUgraphExec, CUstream> launch{library, "cuGraphLaunch"};
   entry<CUgraphExec> destroy_executable{library, "cuGraphExecDestroy"};
 

@@ -24,6 +24,19 @@ TEST_CASE_FIXTURE(with_replay, "a long sequence is several graphs") {
   CHECK(step.counts().replayed == 2 * 600);
 }
 
+TEST_CASE_FIXTURE(with_replay, "a long chain keeps its order when it is split into stages") {
+  const body each = [&](gantry::stream s) {
+    for (unsigned i = 0; i < 100; ++i) {
+      const gantry::config shape = {2, 64};
+      const unsigned value = i < 3 ? salt : i < 80 ? salt / 2 : salt / 4;
+      gantry::launch<mix>(s, i % 3 == 0 ? shape : shape.dependent(), i % 2 == 0 ? a : b,
+                          i % 2 == 0 ? b : a, value, length);
+    }
+  };
+  check_like_plain(each, 14);
+  CHECK(step.counts().built == 1);
+}
+
 TEST_CASE_FIXTURE(with_replay, "another kernel, count or attribute has a graph of its own") {
   step = warmed_up();
   check_like_plain(

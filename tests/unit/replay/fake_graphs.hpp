@@ -65,8 +65,6 @@ class fake_graphs : public fake_loader {
     connect<&fake_graphs::log_position>(graph_table.log_position);
     connect<&fake_graphs::read_log>(graph_table.read_log);
     connect<&fake_graphs::set_dependencies>(graph_table.set_dependencies);
-    route<set_node>(graph_table.set_node);
-    route<update_all>(graph_table.update_all);
     route<list_nodes>(table.graph_nodes);
     route<node_type>(graph_table.node_type);
     route<copy_of_node>(graph_table.copy_of_node);
@@ -255,15 +253,6 @@ class fake_graphs : public fake_loader {
       return 0;
     }
     return CUDA_ERROR_INVALID_VALUE;
-  }
-  static int set_node(fake_driver&, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* given) {
-    reinterpret_cast<fake_node*>(node)->value = *static_cast<int*>(given->kernelParams[0]);
-    return 0;
-  }
-  static int update_all(fake_driver&, CUgraphExec handle, CUgraph graph,
-                        CUgraphExecUpdateResultInfo*) {
-    graph_of(handle).nodes = graph_of(graph).nodes;
-    return 0;
   }
   int log_position(unsigned* out, unsigned) const {
     *out = static_cast<unsigned>(log.size());

@@ -1,5 +1,6 @@
 // gantry::replay against the stand-in driver: which calls it makes, and what it does when they
 // fail.
+#include <algorithm>
 #include <thread>
 
 #include "support/resource_counter.hpp"
@@ -24,6 +25,35 @@ TEST_CASE_FIXTURE(with_replay, "a steady step launches one graph, and updates on
   CHECK(gpu.count("cuGraphLaunch") == 1);
   CHECK(gpu.count("cuGraphExecKernelNodeSetParams_v2") == 2);
   CHECK(gpu.count("cuLaunchKernelEx") == 0);
+}
+
+TEST_CASE_FIXTURE(with_replay, "a long chain starts in stages once most of it has changed") {
+  std::vector<int> values = up_to(100);
+  const auto graphs_of_step = [&](std::size_t changed) {
+    for (std::size_t i = 0; i < changed; ++i) values[values.size() - 1 - i] += 100;
+    gpu.ran.clear();
+    gpu.calls.clear();
+    step(on, [&](gantry::stream s) {
+      for (const int each : values) notes(s, each, 1);
+    });
+    CHECK(gpu.ran == values);
+    return gpu.count("cuGraphLaunch");
+  };
+  CHECK(graphs_of_step(0) == 1);
+  CHECK(graphs_of_step(50) == 1);
+  CHECK(graphs_of_step(51) == 1);
+  CHECK(graphs_of_step(100) == 4);
+  const auto start = std::find(gpu.calls.begin(), gpu.calls.end(), "cuGraphLaunch");
+  CHECK(std::count(gpu.calls.begin(), start, "cuGraphExecKernelNodeSetParams_v2") == 14);
+  CHECK(graphs_of_step(3) == 4);
+  CHECK(step.counts().updated == 204);
+  CHECK(step.counts().built == 1);
+
+  // If the last stage cannot be updated, its launches follow the others as plain ones.
+  gpu.graph_table.update_node.function = nullptr;
+  CHECK(graphs_of_step(1) == 3);
+  CHECK(gpu.count("cuLaunchKernelEx") == 41);
+  CHECK(graphs_of_step(0) == 0);
 }
 
 TEST_CASE_FIXTURE(with_replay,
@@ -339,6 +369,7 @@ TEST_CASE_FIXTURE(with_replay, "a steady step allocates nothing") {
     });
   };
   step_with(0);
+  step_with(1);  // The first change splits the chain into stages.
   // The stand-in itself allocates, so from here on its calls do no more than they must.
   static CUcontext context = nullptr;
   static unsigned long long id = 0;
@@ -354,8 +385,7 @@ TEST_CASE_FIXTURE(with_replay, "a steady step allocates nothing") {
     return *out = 1024, CUDA_SUCCESS;
   };
   ignore(graphs.capture_into), ignore(gpu.table.end_capture), ignore(gpu.table.graph_nodes);
-  ignore(graphs.set_node), ignore(graphs.update_all), ignore(graphs.launch),
-      ignore(graphs.log_position);
+  ignore(graphs.update_node), ignore(graphs.launch), ignore(graphs.log_position);
   gpu.table.current_context.function = [](CUcontext* out) { return *out = context, CUDA_SUCCESS; };
   gpu.table.stream_context.function = [](CUstream, CUcontext* out) {
     return *out = context, CUDA_SUCCESS;
@@ -364,8 +394,8 @@ TEST_CASE_FIXTURE(with_replay, "a steady step allocates nothing") {
   gpu.table.capture_info.function = [](CUstream, CUstreamCaptureStatus* out, auto...) {
     return *out = CU_STREAM_CAPTURE_STATUS_ACTIVE, CUDA_SUCCESS;
   };
-  const resources used = resources_of([&] { step_with(1); });
-  CHECK(step.counts().updated == 100);
+  const resources used = resources_of([&] { step_with(2); });
+  CHECK(step.counts().updated == 200);
   CHECK(used.allocations == 0);
 }
 
