@@ -256,6 +256,24 @@ TEST_CASE("an adapted buffer keeps its length and shape") {
                 errc::shape_mismatch, "has shape (3, 4)");
 }
 
+struct defined_later;
+using later_rows = gantry::in<"rows", defined_later, gantry::shape<4>>;
+struct holds_launcher {
+  gantry::launcher<gantry::signature<later_rows>> run;
+};
+struct alignas(16) defined_later {
+  float values[4];
+};
+
+TEST_CASE("a launcher can be a member before its element type is defined") {
+  const holds_launcher held = {described<later_rows>};
+  gantry::recorder dry;
+  check_ok(held.run.try_call(dry.stream(), one_warp, somewhere<defined_later>()));
+  const auto* shifted = reinterpret_cast<defined_later*>(somewhere() + 1);
+  check_refused(held.run.try_call(dry.stream(), one_warp, shifted), errc::misaligned,
+                "aligned to 16 bytes");
+}
+
 TEST_CASE("passed_as lets a descriptor type a void* prototype") {
   using typed = gantry::signature<gantry::in<"x", __half, gantry::passed_as<void*>>>;
   constexpr auto run = gantry::launch<takes<void*>, typed>;

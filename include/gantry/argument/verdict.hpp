@@ -209,7 +209,10 @@ consteval auto reduce() {
   if constexpr (has_own_slot<Parameter> || Parameter::contracts::size == 0) {
     return std::type_identity<Parameter>{};
   } else if constexpr (is_buffer(Parameter::what)) {
-    constexpr declaration declared = declaration_of<Parameter>(typename Parameter::contracts{});
+    // A launcher's type may be used before its elements are defined. Asking for their size here
+    // would leave it unknown for the rest of the file, so the contracts are read without them.
+    using untyped = parameter<Parameter::what, "", void*>;
+    constexpr declaration declared = declaration_of<untyped>(typename Parameter::contracts{});
     using rank = of_rank<declared.description.rank>;
     if constexpr (declared.description.nullable) {
       return std::type_identity<typename Parameter::template with_contracts<rank, nullable>>{};
