@@ -54,6 +54,13 @@ class Derived(Case):
         sums, largest = row_stats(x.view(5, 6))
         self.assertEqual((sums.shape, largest.dtype), ((5,), torch.int32))
 
+    def test_a_mutated_tensor_may_be_none(self):
+        @ops.bind("axpy", grid=1, block=256)
+        def last(y: InOut[f32, "n"], x: InOut[f32, "n"] | None = None, a: f32 = 2, n: i32 = 8): ...
+
+        op = gantry.torch.custom_op("tested::last", last)
+        self.assertIsNone(op(torch.empty(8, device="meta"), None))
+
     def test_sizes_stay_symbolic(self):
         from torch.fx.experimental.proxy_tensor import make_fx
 

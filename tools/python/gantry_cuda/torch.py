@@ -85,6 +85,8 @@ def _schema(name: str, arguments: list[_Parameter], options: list[str], outputs:
             raise refusal(name, f"'{each['name']}' {reason}")
         default = each.get("default", math.nan)
         has_defaults &= default is None or math.isfinite(default)
+        # PyTorch 2.10 and 2.11 raise IndexError for a mutated argument that equals its default.
+        has_defaults &= each["role"] not in _WRITTEN
         convert = {"float": float, "SymInt": int, "bool": bool}.get(kind, str)
         words.append(f"{kind} {each['name']}" + (f"={convert(default)}" if has_defaults else ""))
     keywords = ["*", *(f"SymInt[] {option}" for option in options)] if options else []
