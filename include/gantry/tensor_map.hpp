@@ -81,7 +81,8 @@ class GANTRY_DETAIL_VISIBLE tensor_map {
       const auto& buffer = *static_cast<const detail::buffer_argument*>(slot.pointer());
       const status outcome = detail::make_tensor_map(
           {buffer, detail::kind_of<T>(), box, Rank, options, where}, kept_.tensor, map_);
-      // A framework's word on the memory serves one call. What is kept must be the driver's.
+      // What a framework says of a tensor's storage holds for one call only. A map is kept for
+      // longer, so it asks the driver for the allocation.
       if constexpr (!detail::has_elements<Tensor> && !detail::adapted<Tensor>) {
         kept_.tensor.proven = -1;
         detail::look_up(kept_.tensor);

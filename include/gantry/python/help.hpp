@@ -32,7 +32,7 @@ GANTRY_DETAIL_COLD inline std::string buffer_help(const parameter& shown,
 GANTRY_DETAIL_COLD inline std::string value_help(const parameter& shown) {
   const parameter_description& declared = shown.declared;
   const bool is_host = declared.what == role::host;
-  const type_description& type = is_host ? *declared.type->pointee : *declared.type;
+  const type_description& type = value_type(declared);
   std::string out = is_number(type.kind) ? dl::format_text(dl::format_for(type))
                                          : std::string(dl::bare_name(type));
   if (is_host) return text({out, " on the host, ", shown.is_written() ? "written" : "read"});

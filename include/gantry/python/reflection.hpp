@@ -20,12 +20,11 @@ GANTRY_DETAIL_COLD inline nb::list reflect(const extent* extents, int rank) {
 }
 
 GANTRY_DETAIL_COLD inline nb::dict reflect(const parameter& shown, nb::handle keyword) {
-  const char* const roles[] = {"in", "out", "inout", "pointer", "scalar", "host"};
   const char* const omissions[] = {"refused", "inferred", "output", "scratch"};
   const parameter_description& declared = shown.declared;
   nb::dict made;
   made["name"] = keyword;
-  made["role"] = roles[static_cast<int>(declared.what)];
+  made["role"] = role_names[static_cast<int>(declared.what)];
   made["nullable"] = declared.nullable;
   made["if_omitted"] = omissions[static_cast<int>(shown.if_omitted)];
   if (shown.fallback.is_valid()) made["default"] = shown.fallback;

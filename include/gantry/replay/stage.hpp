@@ -23,7 +23,9 @@ class graph_stage {
     std::size_t done = 0;
     for (; done < size(); ++done) {
       if (order.width() > 1 && !set_edges(done, order.edges_to(done), idle)) break;
-      if (!launches.launch(first_ + done, driver(), idle).ok() || !take_node(done, idle)) break;
+      if (!launches.launch(first_ + done, driver(), idle).ok()) break;
+      nodes_[done] = tail_of(idle).node;
+      if (nodes_[done] == nullptr) break;
     }
     if (driver().end_capture(idle, &graph_).failed() || done < size()) return false;
     CUgraphExec made = nullptr;
@@ -32,7 +34,8 @@ class graph_stage {
     return true;
   }
 
-  /// Makes its launches in `kept`, and its nodes, equal to those in `given`.
+  /// Copies this stage's launches from `given` to `kept`, and updates the nodes of those that
+  /// differ.
   bool update(launch_list& kept, const launch_list& given, const graph_table& graphs,
               std::uint64_t& updated) {
     for (std::size_t i = 0; i < size(); ++i) {
@@ -64,18 +67,6 @@ class graph_stage {
         graph_driver().set_dependencies(captured, count != 0 ? before : nullptr, nullptr, count,
                                         CU_STREAM_SET_CAPTURE_DEPENDENCIES);
     return !outcome.failed();
-  }
-
-  bool take_node(std::size_t index, CUstream captured) {
-    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
-    const CUgraphNode* last = nullptr;
-    const CUgraphEdgeData* edges = nullptr;
-    std::size_t count = 0;
-    const cuda_result outcome =
-        driver().capture_info(captured, &state, nullptr, nullptr, &last, &edges, &count);
-    if (outcome.failed() || state != CU_STREAM_CAPTURE_STATUS_ACTIVE || count != 1) return false;
-    nodes_[index] = *last;
-    return true;
   }
 
   std::size_t first_;  ///< its first launch's place in the list

@@ -96,6 +96,8 @@ enum class role : std::uint8_t {
   host,
 };
 
+inline constexpr const char* role_names[] = {"in", "out", "inout", "pointer", "scalar", "host"};
+
 constexpr bool is_buffer(role what) { return what <= role::pointer; }
 
 enum class contract_kind {

@@ -10,7 +10,8 @@ namespace detail {
 
 inline constexpr std::size_t max_triton_parameters = 1024;
 inline constexpr std::size_t max_triton_tensors = 32;
-inline constexpr std::size_t max_triton_hidden = 2;
+/// Triton adds up to two parameters after the declared ones, for scratch. Most kernels use neither.
+inline constexpr int hidden_pointers = 2;
 
 /// What the driver asks of a tensor descriptor's address and strides, in bytes.
 inline std::uint32_t tensor_alignment(const triton::tensor_format& format) {
@@ -108,7 +109,7 @@ inline defect check_description(const triton::description& kernel) {
   for (const std::uint32_t blocks : kernel.cluster) {
     if (blocks < 1 || blocks > 1024) return text({"asks for clusters of ", blocks, " blocks"});
   }
-  if (kernel.hidden.size() > max_triton_hidden) return "has more hidden pointers than gantry knows";
+  if (kernel.hidden.size() > hidden_pointers) return "has more hidden pointers than gantry knows";
   for (const triton::scratch& memory : kernel.hidden) {
     if (memory.size != 0 && !is_power_of_two(memory.alignment)) {
       return "has a scratch alignment that is no power of two";

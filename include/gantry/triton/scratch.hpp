@@ -19,7 +19,8 @@ struct scratch_block {
   scratch_block* next = nullptr;
 
   bool is_taken = false;
-  /// Of the last use. Handles and thread ids are reused, so these only spare other streams a wait.
+  /// Those of the last use. Handles and thread ids are reused, so these only help to choose a block
+  /// that needs no wait. `last_use` is what orders the uses.
   CUstream stream = nullptr;
   pthread_t thread = {};
 

@@ -12,7 +12,7 @@ namespace detail {
 /// The values that the launcher makes, which live until the driver has copied them.
 struct supplied_values {
   CUtensorMap maps[max_triton_tensors];
-  CUdeviceptr scratch[max_triton_hidden];
+  CUdeviceptr scratch[hidden_pointers];
 };
 
 /// Requires a config that passed `check_config`.

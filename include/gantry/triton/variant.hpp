@@ -21,9 +21,6 @@ struct triton_guard {
 
 inline constexpr std::uint64_t zero_parameter = 0;
 
-/// Triton adds up to two parameters after the declared ones, for scratch. Most kernels use neither.
-inline constexpr int hidden_pointers = 2;
-
 struct triton_variant final : bound_kernel {
   std::vector<triton_guard> guards;
   /// The caller's signature, with this code's hints added to its contracts.

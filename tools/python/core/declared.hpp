@@ -119,13 +119,12 @@ class declared_signature final : public resource {
   }
 
   void add_parameter(nb::handle source) {
-    const std::string_view roles[] = {"in", "out", "inout", "pointer", "scalar", "host"};
     declaration& made = declarations_.emplace_back();
     parameter_description& parameter = made.description;
     parameter.name = keep(text_at(source, "name"));
     const subject about = {name, {}, static_cast<int>(declarations_.size()), parameter.name};
-    for (const std::string_view& word : roles) {
-      if (word == text_at(source, "role")) parameter.what = static_cast<role>(&word - roles);
+    for (const char* const& word : role_names) {
+      if (word == text_at(source, "role")) parameter.what = static_cast<role>(&word - role_names);
     }
     parameter.type = parameter.passed_as = &types.describe(text_at(source, "type"), about);
     if (const std::string other = text_at(source, "passed_as"); !other.empty()) {

@@ -10,12 +10,11 @@ namespace gantry_python {
 
 /// The keys are those of `Compiled` in _undeclared.py.
 inline nb::dict to_dict(const compiled_parameter& parameter) {
-  const char* const roles[] = {"in", "out", "inout", "pointer", "scalar", "host"};
   const compiled_type& type = parameter.type;
   const known_type* known = find_type(type.equivalent.empty() ? type.element : type.equivalent);
   nb::dict made;
   made["name"] = to_str(parameter.name);
-  made["role"] = parameter.has_role ? roles[static_cast<int>(parameter.what)] : "";
+  made["role"] = parameter.has_role ? role_names[static_cast<int>(parameter.what)] : "";
   made["size"] = parameter.size;
   made["spelling"] = to_str(type.spelling);
   made["element"] = to_str(known != nullptr ? spelled(known->value->name) : type.element);
@@ -62,7 +61,7 @@ inline nb::list entries_named(const compiled_file& file, std::string_view name) 
     if (how == name_match::none) continue;
     (how == name_match::without_scopes ? in_scopes : whole).append(to_dict(entry));
   }
-  return whole.size() != 0 ? whole : in_scopes;
+  return nb::len(whole) != 0 ? whole : in_scopes;
 }
 
 }  // namespace gantry_python

@@ -67,7 +67,7 @@ inline status check_number(const call& made, int index) {
              : refuse_number(made, index);
 }
 
-/// A value that was cut short is a fault even if the grid is empty, and is often why it is.
+/// An argument that overflowed is refused even if the grid is empty, since it may be the cause.
 GANTRY_DETAIL_COLD inline status check_conversions(const call& made) {
   for (int i = 0; i < made.signature.parameter_count; ++i) {
     const bool is_converted = is_number(made.signature.parameters[i].type->kind);

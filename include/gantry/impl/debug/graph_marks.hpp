@@ -6,26 +6,6 @@
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// What the next captured work will follow. `node` is null unless that is one node.
-struct capture_tail {
-  cuuint64_t capture = 0;
-  CUgraphNode node = nullptr;
-  bool is_active = false;  ///< false for an invalidated capture, and for the legacy stream
-};
-
-GANTRY_DETAIL_COLD inline capture_tail tail_of(CUstream stream) {
-  capture_tail tail;
-  CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
-  const CUgraphNode* nodes = nullptr;
-  const CUgraphEdgeData* edges = nullptr;
-  std::size_t count = 0;
-  const cuda_result asked =
-      driver().capture_info(stream, &state, &tail.capture, nullptr, &nodes, &edges, &count);
-  tail.is_active = !asked.failed() && state == CU_STREAM_CAPTURE_STATUS_ACTIVE;
-  if (tail.is_active && count == 1) tail.node = nodes[0];
-  return tail;
-}
-
 /// The end mark that this thread captured last. A launch that follows it directly needs no start
 /// mark, which halves the marks in the graph.
 struct chain_end {

@@ -87,6 +87,26 @@ inline stream_state state_of(CUstream stream) {
           asked};
 }
 
+/// What the next captured work will follow. `node` is null unless that is one node.
+struct capture_tail {
+  cuuint64_t capture = 0;
+  CUgraphNode node = nullptr;
+  bool is_active = false;  ///< false for an invalidated capture, and for the legacy stream
+};
+
+GANTRY_DETAIL_COLD inline capture_tail tail_of(CUstream stream) {
+  capture_tail tail;
+  CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUgraphNode* nodes = nullptr;
+  const CUgraphEdgeData* edges = nullptr;
+  std::size_t count = 0;
+  const cuda_result asked =
+      driver().capture_info(stream, &state, &tail.capture, nullptr, &nodes, &edges, &count);
+  tail.is_active = !asked.failed() && state == CU_STREAM_CAPTURE_STATUS_ACTIVE;
+  if (tail.is_active && count == 1) tail.node = nodes[0];
+  return tail;
+}
+
 /// Until the end of the scope, lets this thread allocate, unload and wait while some other stream
 /// is being captured. In any other mode, those would invalidate the capture.
 class relaxed_capture {
