@@ -65,10 +65,7 @@ constexpr const char* word_for(image_format format) {
   return words[static_cast<int>(format)];
 }
 
-constexpr const char* word_for(role what) {
-  constexpr const char* words[] = {"in", "out", "inout", "pointer", "scalar", "host"};
-  return words[static_cast<int>(what)];
-}
+constexpr const char* word_for(role what) { return role_names[static_cast<int>(what)]; }
 
 void print_text(const listing& selected);
 void print_json(const listing& selected);

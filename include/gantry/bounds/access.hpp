@@ -86,7 +86,7 @@ inline std::uint32_t used_bytes_in(const ptx_statement& pragma) {
   return static_cast<std::uint32_t>(std::bit_width(ptx_tokens(mask).take_number()));
 }
 
-inline ptx_access plain_access(const ptx_statement& statement, const ptx_statement& before) {
+inline ptx_access single_access(const ptx_statement& statement, const ptx_statement& before) {
   const std::string_view opcode = statement.opcode();
   ptx_access access;
   for (const ptx_words operand : statement.operands()) {
@@ -120,7 +120,7 @@ inline std::vector<ptx_access> accesses_of(const ptx_statement& statement,
   if (statement.opcode() == "cp") {
     found = copy_accesses(statement);
   } else if (is_one_of(statement.opcode(), " ld ldu st atom red ldmatrix stmatrix ")) {
-    found = {plain_access(statement, before)};
+    found = {single_access(statement, before)};
   }
   for (const ptx_access& one : found) {
     if (one.address.base == nullptr || one.width > 64 || !is_power_of_two(one.width)) return {};

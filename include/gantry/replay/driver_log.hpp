@@ -41,7 +41,7 @@ class log_counter {
 class driver_log {
  public:
   /// Forgets the refused calls so far. From here on, the calling thread is the body's.
-  void watch(bool is_strict) {
+  void begin(bool is_strict) {
     static thread_local const auto kernel_id = static_cast<std::uint64_t>(syscall(SYS_gettid));
     thread_ids_[0] = static_cast<std::uint64_t>(pthread_self());
     thread_ids_[1] = kernel_id;

@@ -23,7 +23,7 @@ class held_part {
   /// the thread's capture mode would let it free memory all the same.
   void open(context_graphs& graphs) {
     if (is_thread_relaxed()) return;
-    log.watch(is_strict);
+    log.begin(is_strict);
     if (!users_of_streams.claim(claim)) return;
     graphs_ = &graphs;
     if (!begin_captures()) {
