@@ -57,6 +57,17 @@ operator_case adapt(const std::string& name, const std::vector<buffer_case>& buf
   return {name, buffers, prepare};
 }
 
+/// `spoil` changes the `Arguments` that `make` gives.
+template <class Op, class Make, class Spoil>
+mistake_case mistake(Make make, Spoil spoil, gantry::errc code, const std::string& words) {
+  const auto launch = [=](gantry::stream on, const placement& at) {
+    typename Op::Arguments arguments = make(at);
+    spoil(arguments);
+    return gantry::try_launch_operator<Op>(on, arguments, at.workspace);
+  };
+  return {launch, code, words};
+}
+
 inline operator_case with_workspace(operator_case made) {
   made.has_workspace = true;
   return made;

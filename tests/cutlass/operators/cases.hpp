@@ -53,6 +53,13 @@ class any_operator {
   virtual std::function<bool()> own_run(cudaStream_t on, const placement& at) const = 0;
 };
 
+/// Arguments with a fault that is particular to one operator, and how they are refused.
+struct mistake_case {
+  std::function<gantry::status(gantry::stream, const placement&)> launch;
+  gantry::errc code;
+  std::string words;
+};
+
 struct operator_case {
   std::string name;
   std::vector<buffer_case> buffers;
@@ -62,6 +69,7 @@ struct operator_case {
       prepare;
   double tolerance = 0;
   bool has_workspace = false;  ///< even for a recorder, which cannot know every size
+  std::vector<mistake_case> mistakes = {};
 
   gantry::status launch(gantry::stream on, const placement& at) const {
     std::shared_ptr<any_operator> made;

@@ -101,15 +101,29 @@ TEST_CASE("a misaligned pointer is named") {
 TEST_CASE("a null pointer that the kernel would follow is refused") {
   for_each_named_buffer([](const operator_case& each, const buffer_case& buffer, auto index, auto) {
     const std::string member = buffer.name.substr(buffer.name.rfind('.') + 1);
-    const std::set<std::string> needed = {"A",   "B",       "D",       "problem_shapes",
-                                          "lda", "ptr_SFA", "ptr_SFB", "ptr_aux"};
+    const std::set<std::string> needed = {
+        "A", "B", "D", "problem_shapes", "lda", "ptr_SFA", "ptr_SFB", "ptr_S", "ptr_Z", "ptr_aux"};
     if (!needed.contains(member)) return;
     gantry::recorder dry;
     placement at = imagined(each);
     at.views.clear();
     at.addresses[index] = nullptr;
-    check_refused(each.launch(dry.stream(), at), errc::null_pointer, member + "' is null");
+    const gantry::status outcome = each.launch(dry.stream(), at);
+    // The nodes of a 3.x tree skip a null matrix.
+    if (buffer.name.starts_with("epilogue.thread.")) return check_ok(outcome);
+    check_refused(outcome, errc::null_pointer, member + "' is null");
   });
+}
+
+TEST_CASE("a stride, size or alignment that one operator cannot take is refused") {
+  for (const operator_case& each : operator_cases()) {
+    for (const mistake_case& mistake : each.mistakes) {
+      INFO(each.name, ", ", mistake.words);
+      gantry::recorder dry;
+      check_refused(mistake.launch(dry.stream(), imagined(each)), mistake.code, mistake.words);
+      CHECK(dry.launches().empty());
+    }
+  }
 }
 
 TEST_CASE("a workspace that is needed must be there, and long enough") {
