@@ -39,9 +39,10 @@ struct further_operand : operand {
 
 struct operator_problem {
   std::int64_t m = 0, n = 0, k = 0, batches = 1;
-  std::int64_t slices = 1;     ///< of split-K
-  bool has_sizes = false;      ///< m, n and k are known
-  bool allows_zero_k = false;  ///< most kernels fault, or divide by it
+  std::int64_t slices = 1;      ///< of split-K
+  std::int64_t group_size = 1;  ///< how many elements along k share a scale, with mixed inputs
+  bool has_sizes = false;       ///< m, n and k are known
+  bool allows_zero_k = false;   ///< most kernels fault, or divide by it
   operand usual[gemm_buffer_count] = {};
   std::vector<further_operand> further = {};
 
@@ -91,6 +92,11 @@ inline status check_sizes(const call& made, const operator_problem& problem) {
   if (problem.slices < 1) {
     return refuse(made, errc::invalid_value,
                   {"k is split into ", problem.slices, " slices, but needs at least 1"});
+  }
+  // `can_implement` divides by it before it compares it with 0.
+  if (problem.group_size < 1) {
+    return refuse(made, errc::invalid_value,
+                  {"group_size is ", problem.group_size, ", but needs to be at least 1"});
   }
   if (!problem.has_valid_sizes()) {
     return refuse(made, errc::invalid_value,

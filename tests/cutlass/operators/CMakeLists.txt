@@ -14,7 +14,7 @@ if(TARGET gantry_deps::cutlass AND GANTRY_SM90_TESTS)
   add_kernels(operators_sm90 more_kernels_2x.cu 90a-real)
   target_sources(operators_sm90 PRIVATE
     attention_sm90.cu block_scaled_sm90.cu convolution_sm90.cu grouped_sm90.cu scaled_sm90.cu
-    auxiliary_sm90.cu gather_sm90.cu swapped_sm90.cu)
+    auxiliary_sm90.cu gather_sm90.cu mixed_sm90.cu swapped_sm90.cu)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
     add_kernels(operators_sm100 blackwell.cu 100a-virtual)
     add_kernels(operators_sm120 blackwell.cu 120a-virtual)

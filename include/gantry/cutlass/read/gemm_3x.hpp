@@ -83,17 +83,21 @@ void read_side_inputs(const Inputs& inputs, const integer_list& scaled_rows,
   } else if constexpr (requires { inputs.ptr_S, inputs.ptr_Z, inputs.chunk_size, *inputs.dS; }) {
     read_for_each_group(inputs.ptr_S, problem);
     read_for_each_group(inputs.ptr_Z, problem);
-  } else if constexpr (requires { *inputs.ptr_S, inputs.ptr_Z, inputs.dS, inputs.group_size; }) {
+  } else if constexpr (requires { inputs.ptr_S, inputs.ptr_Z, inputs.dS, inputs.group_size; }) {
+    // A kernel that was built without scales or without zeros has void pointers for them.
+    if (std::is_void_v<std::remove_pointer_t<decltype(inputs.ptr_S)>>) return;
+    problem.group_size = inputs.group_size;
     if (inputs.group_size <= 0) return;
     const matrix_shape shape = {scaled_rows, integer_list((problem.k - 1) / inputs.group_size + 1),
                                 batches};
-    const auto read = [&](const auto* address) {
-      operand made = operand_at(address, operand_use::optional);
+    const auto read = [&]<class T>(const T* address, const char* name) {
+      if (std::is_void_v<T>) return;
+      operand made = operand_at(address, operand_use::required);
       made.align_to(128 / made.element_bits);
-      problem.add(with_strides(made, shape, inputs.dS));
+      problem.add(with_strides(made, shape, inputs.dS, /*has_tensor_map=*/true), name);
     };
-    read(inputs.ptr_S);
-    read(inputs.ptr_Z);
+    read(inputs.ptr_S, "ptr_S");
+    read(inputs.ptr_Z, "ptr_Z");
   }
 }
 
