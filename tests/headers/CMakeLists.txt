@@ -62,7 +62,9 @@ add_test(NAME headers.no_exceptions COMMAND "${CMAKE_CXX_COMPILER}" ${host_flags
 add_test(NAME headers.sanitized COMMAND "${CMAKE_CXX_COMPILER}" ${host_flags} -fsanitize=undefined
   "${CMAKE_CURRENT_SOURCE_DIR}/sanitized.cpp")
 if(GANTRY_CLANG)
-  add_test(NAME headers.clang COMMAND "${GANTRY_CLANG}" ${host_flags} ${program})
+  # With every body that gantry::compiled has.
+  add_test(NAME headers.clang
+    COMMAND "${GANTRY_CLANG}" ${host_flags} -include gantry/implementation.hpp ${program})
   add_test(NAME headers.clang.no_exceptions
     COMMAND "${GANTRY_CLANG}" ${host_flags} ${bare} ${program})
 else()

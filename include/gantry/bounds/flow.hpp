@@ -65,7 +65,7 @@ class value_flow : public flow_graph {
     } else if (is_one_of(opcode, " neg not ")) {
       add(flow_edge::negate, to, first);
     } else if (opcode == "cvt" && element_bits(statement) >= 32) {
-      add(flow_edge::convert, to, first);
+      add(flow_edge::resize, to, first);
     } else {
       return false;
     }

@@ -19,9 +19,9 @@ struct flow_edge {
     copy,
     sum,
     negate,
-    convert,  ///< between 32 and 64 bits, which only a shared address survives
-    choose,   ///< a predicate that decides what the result is
-    mix,      ///< any other operation, whose result points nowhere that is known
+    resize,  ///< between 32 and 64 bits, which only a shared address survives
+    choose,  ///< a predicate that decides what the result is
+    mix,     ///< any other operation, whose result points nowhere that is known
   };
 
   operation how;

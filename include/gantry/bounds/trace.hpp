@@ -116,7 +116,7 @@ class address_trace {
     const traced_value& from = at(edge.from);
     if (edge.how == flow_edge::sum) return sum_of(from, at(edge.with));
     if (edge.how == flow_edge::choose) return {0, from.is_loaded};
-    if (edge.how == flow_edge::copy || (edge.how == flow_edge::convert && is_shared(from))) {
+    if (edge.how == flow_edge::copy || (edge.how == flow_edge::resize && is_shared(from))) {
       return from;
     }
     const auto has = [&](unsigned forms) { return (from.forms & forms) != 0; };
