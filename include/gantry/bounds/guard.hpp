@@ -20,8 +20,10 @@ class guarded_statement {
     if (!access.length.empty()) put_length(access);
     put_range_tests(access);
     if (access.width > 1) {
-      to_.put({"and.b", bits_, " ", reg("t"), ", ", reg("a"), ", ", access.width - 1,
-               ";\nsetp.eq.and.u", bits_, " %gantry_p, ", reg("t"), ", 0, %gantry_p;\n"});
+      // In 32 bits, because ptxas would also compare the upper half, which is zero.
+      to_.put({"cvt.u32.u", bits_, " %gantry_t32, ", reg("a"), ";\n",
+               "and.b32 %gantry_t32, %gantry_t32, ", access.width - 1, ";\n",
+               "setp.eq.and.u32 %gantry_p, %gantry_t32, 0, %gantry_p;\n"});
     }
     // A lane that reads nothing may have any address.
     if (!access.length.empty()) to_.put({"setp.eq.or.u32 %gantry_p, %gantry_u32, 0, %gantry_p;\n"});
