@@ -48,11 +48,13 @@ std::vector<char> result_of(const workload& work, buffers& memory) {
 
 std::vector<double> sanitized_times() {
   setenv("BENCH_PROGRAM", std::filesystem::read_symlink("/proc/self/exe").c_str(), 1);
-  const char* command = R"(compute-sanitizer --log-file /dev/stderr "$BENCH_PROGRAM" plain)";
+  const char* command = R"(compute-sanitizer "$BENCH_PROGRAM" plain)";
   std::FILE* child = popen(command, "r");  // NOLINT(bugprone-command-processor)
   std::vector<double> times;
-  for (char line[64]; std::fgets(line, sizeof line, child) != nullptr;) {
-    times.push_back(std::strtod(line, nullptr));
+  for (char line[4096]; std::fgets(line, sizeof line, child) != nullptr;) {
+    const bool is_sanitizers = line[0] == '=';
+    if (is_sanitizers) std::fputs(line, stderr);
+    if (!is_sanitizers) times.push_back(std::strtod(line, nullptr));
   }
   pclose(child);
   return times;
