@@ -53,3 +53,5 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${environment}" ENVIRONMENT_MODIFICATION "${paths}")
 endforeach()
+# It faults on purpose.
+set_property(TEST gpu.package.run APPEND PROPERTY ENVIRONMENT GANTRY_COMPUTE_SANITIZER=0)

@@ -128,6 +128,10 @@ class Torch(Case):
         with self.refused(gantry.CudaError, words):
             gantry.synchronize()
 
+    @unittest.skipIf(
+        os.environ.get("GANTRY_COMPUTE_SANITIZER", "0") != "0",
+        "Python's heap grows with each launch under compute-sanitizer",
+    )
     def test_a_million_calls_leak_nothing(self):
         x, wrong = torch.ones(8, device="cuda"), torch.ones(2, 4, device="cuda")
 
