@@ -28,8 +28,8 @@ GANTRY_DETAIL_INLINE std::uintptr_t pointer_in(const void* owner, const field_pl
   return address;
 }
 
-/// Whether this is the field that a span or a tensor map has by its type, and a declared one says
-/// more of the same buffer.
+/// A span or a tensor map has an implied field. This says whether the field at `index` is such a
+/// field, and the descriptor's own field for the same buffer follows it.
 GANTRY_DETAIL_INLINE bool is_restated(const signature_description& signature, int index) {
   const parameter_description* field = signature.parameters + index;
   return field->place.is_implied && index + 1 < signature.parameter_count &&

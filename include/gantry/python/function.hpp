@@ -102,7 +102,7 @@ class function {
   PyMethodDef method = {};
 
  private:
-  /// A caller who leaves out an inferred integer by position has given it the next one's value.
+  /// If a positional call skips an inferred integer, the later arguments all land one place early.
   [[noreturn]] GANTRY_DETAIL_COLD void refuse_missing(std::size_t index,
                                                       Py_ssize_t positional) const {
     for (std::size_t i = 0; i < index && static_cast<Py_ssize_t>(i) < positional; ++i) {

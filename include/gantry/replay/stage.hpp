@@ -16,8 +16,8 @@ class graph_stage {
   std::size_t size() const { return nodes_.size(); }
   CUgraphExec executable() const { return executable_; }
 
-  /// By capture on an idle stream, so that the driver gives each attribute the meaning that it has
-  /// on a stream. An order of several chains needs a stage of the whole list.
+  /// Captures the launches on an idle stream, so that each attribute means what it does on a
+  /// stream. If `order` has several chains, this stage must hold the whole list.
   GANTRY_DETAIL_COLD bool build(launch_list& launches, const launch_order& order, CUstream idle) {
     if (driver().begin_capture(idle, CU_STREAM_CAPTURE_MODE_RELAXED).failed()) return false;
     std::size_t done = 0;
