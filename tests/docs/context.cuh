@@ -37,6 +37,5 @@ struct Kernel {
 extern Kernel::Params params;
 extern gantry::config config;
 extern int steps;
-extern gantry::device_span<float> a, b, d;
 extern gantry::prepared_operator<Gemm> prepared;
 }  // namespace page_cutlass
