@@ -73,10 +73,8 @@ extern std::size_t tiles_m, tiles_n;
 namespace page_signatures {
 extern __half *x, *y, *gamma;
 extern void* workspace;
-void group_norm_kernel(__half* y, const __half* x, const __half* gamma, void* workspace, int n,
-                       float eps);
-extern float* out;
-void axpy_kernel(float* y, int n);
+void group_norm(__half* y, const __half* x, const __half* gamma, void* workspace, int n, float eps);
+void negate(__half* y, int n);
 }  // namespace page_signatures
 
 namespace page_structs {
