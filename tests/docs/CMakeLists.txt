@@ -52,7 +52,8 @@ function(add_snippets name)
 endfunction()
 
 add_snippets(nvcc CONTEXT context.cuh NEEDS cutlass
-  PAGES README.md docs/guides/wrap-cutlass.md docs/reference/cutlass.md)
+  PAGES README.md docs/guides/wrap-cutlass.md docs/reference/cutlass.md
+    docs/reference/cutlass-operands.md)
 add_snippets(torch CONTEXT torch.cuh PAGES docs/reference/torch.md NEEDS torch)
 add_snippets(python PAGES docs/reference/python.md NEEDS nanobind)
 add_snippets(frameworks PAGES docs/reference/frameworks.md NEEDS xla onnxruntime)

@@ -37,5 +37,8 @@ struct Kernel {
 extern Kernel::Params params;
 extern gantry::config config;
 extern int steps;
-extern gantry::prepared_operator<Gemm> prepared;
 }  // namespace page_cutlass
+
+namespace page_cutlass_operands {
+extern gantry::prepared_operator<Gemm> prepared;
+}
