@@ -27,6 +27,8 @@ struct replay_options {
 class GANTRY_DETAIL_VISIBLE replay {
  public:
   GANTRY_DETAIL_HIDDEN replay() : replay(detail::replay_options{}) {}
+  /// It is a template only so that `replay({})` is not ambiguous.
+  template <class = void>
   GANTRY_DETAIL_HIDDEN explicit replay(const detail::replay_options& options)
       : sink_(std::make_unique<detail::replay_sink>(options.overlap, options.strict)) {}
   GANTRY_DETAIL_HIDDEN replay(replay&&) = default;

@@ -7,6 +7,11 @@ namespace {
 
 void nothing() {}
 
+TEST_CASE("a replay takes empty braces") {
+  const gantry::replay step({});
+  CHECK(step.counts().built == 0);
+}
+
 TEST_CASE("a replay takes its options by name, and its counts still unpack into three") {
   gantry::recorder dry;
   gantry::replay step({.overlap = true, .strict = true});
