@@ -90,6 +90,7 @@ class replay_sink final : replaying_sink {
       status outcome = static_cast<replay_sink*>(held->replay)->admit(turn, at, via);
       if (!outcome.ok() || turn.locked != nullptr) return outcome;
     }
+    if (turn.work == stream_work::anything) end_idle_guards();
     return {};
   }
 
@@ -151,6 +152,15 @@ class replay_sink final : replaying_sink {
     for (replay_sink* step = innermost_step; step != nullptr; step = step->outer_) {
       const std::scoped_lock guard(step->mutex_);
       step->end_part();
+    }
+  }
+
+  /// Another thread that releases the launches cannot end this thread's guard, which would go on
+  /// refusing a host function's `cudaMalloc`.
+  static void end_idle_guards() {
+    for (replay_sink* step = innermost_step; step != nullptr; step = step->outer_) {
+      const std::scoped_lock guard(step->mutex_);
+      if (step->held_.is_guarded() && !step->held_.is_open()) step->end_part();
     }
   }
 

@@ -160,6 +160,24 @@ TEST_CASE_FIXTURE(with_replay, "a worker's launch is enqueued at once, behind th
   }
 }
 
+void allocate_on_host(int value, cudaStream_t on) {
+  CHECK(static_cast<fake_graphs*>(fake_driver::instance())->allows("cuMemAlloc_v2"));
+  note_on_host(value, on);
+}
+
+TEST_CASE_FIXTURE(with_replay, "a host function may allocate after a worker's launch") {
+  for (const bool is_outer : {false, true}) {
+    start(gantry::replay());
+    step(on, [&](gantry::stream s) {
+      notes(s, 0);
+      std::thread([&] { notes(s, 4, 1); }).join();
+      gantry::host_function<allocate_on_host>(is_outer ? on : s, 5);
+      notes(s, 6);
+    });
+    CHECK(gpu.ran == up_to(10));
+  }
+}
+
 TEST_CASE_FIXTURE(with_replay, "launches on unrelated streams leave a step alone") {
   cudaStream_t other = gpu.stream();
   const auto launch_beside = [&](int device, gantry::stream where) {
