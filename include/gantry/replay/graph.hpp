@@ -34,32 +34,36 @@ class sequence_graph {
     return other_steps_ % 256 == 0 || (other_steps_ > 1 && is_power_of_two(other_steps_));
   }
 
-  /// Enqueues `given`, of the same forms, and counts those launches in `done`. It leaves the rest
-  /// to the caller if the driver refuses to build or update a graph, now or earlier.
-  cuda_result run(const launch_list& given, const graph_target& at, std::size_t& done) {
-    if (is_refused_) return {};
+  /// Enqueues `given`, of the same forms, and returns how many of its launches that was. It leaves
+  /// the rest to the caller if the driver refuses to build, update or launch a graph.
+  std::size_t run(const launch_list& given, const graph_target& at) {
+    if (is_refused_) return 0;
     const std::size_t count = launches_.size();
     if (stages_.empty()) {
       for (std::size_t i = 0; i < count; ++i) launches_.update(i, given);
-      if (!build(count, at)) return {};
+      is_refused_ = !build(count, at);
+      if (is_refused_) return 0;
       ++at.counts.built;
+      can_be_staged_ = order_.width() == 1 && count >= 2 * first_stage;
     }
     const std::uint64_t updated_before = at.counts.updated;
+    std::size_t done = 0;
     for (graph_stage& stage : stages_) {
       if (!stage.update(launches_, given, at.graphs, at.counts.updated)) {
-        refuse(at);
-        return {};
+        is_refused_ = true;
+        destroy(at.graphs);
+        return done;
       }
-      const cuda_result launched = at.graphs.launch(stage.executable(), at.stream);
-      if (launched.failed()) return launched;
+      if (at.graphs.launch(stage.executable(), at.stream).failed()) return done;
       done += stage.size();
       at.counts.replayed += stage.size();
       if (order_.width() > at.counts.width) at.counts.width = order_.width();
     }
-    const bool can_be_staged =
-        stages_.size() == 1 && order_.width() == 1 && count >= 2 * first_stage;
-    if (can_be_staged && 2 * (at.counts.updated - updated_before) > count) build(first_stage, at);
-    return {};
+    if (can_be_staged_ && 2 * (at.counts.updated - updated_before) > count) {
+      can_be_staged_ = false;
+      build(first_stage, at);
+    }
+    return done;
   }
 
   void destroy(const graph_table& graphs) {
@@ -69,31 +73,28 @@ class sequence_graph {
  private:
   static constexpr std::size_t first_stage = 14;
 
-  /// Replaces the stages. The first has `length` launches, and each further one two fifths more,
-  /// which the host can update while the one before it runs.
+  /// Replaces the stages, or keeps them if the driver refuses. The first has `length` launches, and
+  /// each further one two fifths more, which the host can update while the one before it runs.
   GANTRY_DETAIL_COLD bool build(std::size_t length, const graph_target& at) {
-    destroy(at.graphs);
-    stages_.clear();
+    std::vector<graph_stage> others;
+    bool is_built = true;
     const std::size_t count = launches_.size();
-    for (std::size_t first = 0; first < count; first += length, length += length * 2 / 5) {
+    for (std::size_t first = 0; is_built && first < count;
+         first += length, length += length * 2 / 5) {
       if (count - first < 2 * length) length = count - first;
-      if (stages_.emplace_back(first, length).build(launches_, order_, at.spare)) continue;
-      refuse(at);
-      return false;
+      is_built = others.emplace_back(first, length).build(launches_, order_, at.spare);
     }
-    return true;
-  }
-
-  GANTRY_DETAIL_COLD void refuse(const graph_target& at) {
-    is_refused_ = true;
-    destroy(at.graphs);
+    if (is_built) stages_.swap(others);
+    for (graph_stage& stage : others) stage.destroy(at.graphs);
+    return is_built;
   }
 
   launch_list launches_;  ///< as the stages have them now
   launch_order order_;
   std::uint64_t other_steps_ = 0;
   std::vector<graph_stage> stages_;
-  bool is_refused_ = false;
+  bool is_refused_ = false;  ///< for good: the driver would not build or update it
+  bool can_be_staged_ = false;
 };
 
 }  // namespace detail

@@ -22,13 +22,10 @@ class graph_cache {
   }
 
   /// Whatever cannot have a graph is launched plainly, up to the first launch that fails.
-  status run(launch_list& launches, const graph_target& at, std::source_location where) {
+  status run(launch_list& launches, const graph_target& at) {
     launches.renew_opt_ins(at.cuda);
-    std::size_t done = 0;
-    if (sequence_graph* graph = launches.size() < shortest ? nullptr : find(launches, at)) {
-      const cuda_result launched = graph->run(launches, at, done);
-      if (launched.failed()) return cuda_failure({"replay", where}, launched);
-    }
+    sequence_graph* graph = launches.size() < shortest ? nullptr : find(launches, at);
+    const std::size_t done = graph != nullptr ? graph->run(launches, at) : 0;
     for (std::size_t i = done; i < launches.size(); ++i) {
       if (status outcome = launches.launch(i, at.cuda, at.stream); !outcome.ok()) return outcome;
     }

@@ -80,8 +80,8 @@ class held_part {
     const relaxed_capture relaxed(at.cuda);
     if (overlaps_) finder_.update(cache.conflicts, accesses_);
     if (!entered.failed()) graphs.follow_stack_limit();
-    status outcome = entered.failed() ? cuda_failure({"replay", where}, entered)
-                                      : cache.run(launches_, at, where);
+    status outcome =
+        entered.failed() ? cuda_failure({"replay", where}, entered) : cache.run(launches_, at);
     if (outcome.ok() && (has_refused || driver_log::is_free(log.of_body))) {
       outcome = refuse_call(where);
     }

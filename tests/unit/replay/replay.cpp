@@ -56,6 +56,34 @@ TEST_CASE_FIXTURE(with_replay, "a long chain starts in stages once most of it ha
   CHECK(graphs_of_step(0) == 0);
 }
 
+TEST_CASE_FIXTURE(with_replay, "a graph that cannot be rebuilt in stages stays in use") {
+  step_of(100);
+  gpu.graph_table.instantiate.function = nullptr;
+  step_of(100, 100);
+  const std::size_t kept = gpu.graphs.size();
+  gpu.calls.clear();
+  step_of(100, 200);
+  CHECK(gpu.count("cuGraphLaunch") == 1);
+  CHECK(gpu.count("cuLaunchKernelEx") == 0);
+  CHECK(gpu.graphs.size() == kept);
+}
+
+TEST_CASE_FIXTURE(with_replay, "launches are plain from a stage that the driver will not launch") {
+  step_of(100), step_of(100, 100);
+  static const auto launch = gpu.graph_table.launch.function;
+  static int until_refusal = 0;
+  gpu.graph_table.launch.function = [](auto... given) {
+    return until_refusal-- == 0 ? CUDA_ERROR_OUT_OF_MEMORY : launch(given...);
+  };
+  for (int stage = 0; stage <= 4; ++stage) {
+    until_refusal = stage;
+    gpu.calls.clear();
+    step_of(100);
+    CHECK(gpu.ran == up_to(100));
+    CHECK(gpu.count("cuGraphLaunch") == stage);
+  }
+}
+
 TEST_CASE_FIXTURE(with_replay,
                   "the cache is bounded, and a stream of new sequences builds nothing") {
   for (int round = 0; round < 3; ++round) {
