@@ -4,6 +4,7 @@
 
 #include <gantry/argument/buffer.hpp>
 #include <gantry/core/text.hpp>
+#include <gantry/core/vectors.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail::dl {
@@ -79,19 +80,11 @@ GANTRY_DETAIL_COLD inline element_format struct_format(std::string_view name, st
   }
   if (size == 0) return {.is_any = true};
 
-  // CUDA's vectors, such as "float4", "uchar2" and "double4_32a".
-  if (name.ends_with("_16a") || name.ends_with("_32a")) name.remove_suffix(4);
-  const auto lanes = static_cast<unsigned>(name.back() - '0');
-  name.remove_suffix(1);
-  if (lanes >= 1 && lanes <= 4) {
-    if (name == "float" || name == "double") return vector_of(float_code, 8 * size / lanes, lanes);
-    const int code = name.starts_with('u') ? uint_code : int_code;
-    if (code == uint_code) name.remove_prefix(1);
-    for (const std::string_view integer : {"char", "short", "int", "long", "longlong"}) {
-      if (name == integer) return vector_of(code, 8 * size / lanes, lanes);
-    }
-  }
-  return {.part = dtype(uint_code, 8), .parts = size};
+  const auto [element, lanes] = cuda_vector_named(name);
+  if (lanes == 0) return {.part = dtype(uint_code, 8), .parts = size};
+  const int integer_code = element.starts_with('u') ? uint_code : int_code;
+  const bool is_floating = element == "float" || element == "double";
+  return vector_of(is_floating ? int{float_code} : integer_code, 8 * size / lanes, lanes);
 }
 
 /// Of the canonical type, without const or volatile.

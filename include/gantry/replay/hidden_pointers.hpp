@@ -1,30 +1,24 @@
 // Whether a value or a buffer may hold a pointer that its signature does not show.
 #pragma once
 
+#include <gantry/core/vectors.hpp>
 #include <gantry/launcher/kernel.hpp>
 
 GANTRY_DETAIL_BEGIN
 namespace detail {
 
-/// Such as `float4` or `dim3`. These are structs, but are known to hold only numbers.
-inline bool is_cuda_vector(const type_description& type) {
+/// Whether a struct is one of CUDA's own, such as `float4` or `dim3`.
+inline bool holds_only_numbers(const type_description& type) {
   std::string_view name =
       spelled(type.equivalent_name != nullptr ? type.equivalent_name : type.name);
   if (name.starts_with("const ")) name.remove_prefix(6);
-  if (name.ends_with("_16a") || name.ends_with("_32a")) name.remove_suffix(4);
-  if (name.back() < '1' || name.back() > '4') return false;
-  name.remove_suffix(1);
-  if (name.starts_with('u')) name.remove_prefix(1);
-  for (const char* each : {"float", "int", "double", "short", "long", "longlong", "dim"}) {
-    if (name == each) return true;
-  }
-  return false;
+  return name == "dim3" || cuda_vector_named(name).lanes != 0;
 }
 
 /// A type that is only declared has the size 0.
 GANTRY_DETAIL_INLINE bool may_hold_pointer(const type_description& type) {
   if (type.kind != type_kind::opaque) return type.kind == type_kind::pointer;
-  return type.size == 0 || (type.size >= sizeof(void*) && !is_cuda_vector(type));
+  return type.size == 0 || (type.size >= sizeof(void*) && !holds_only_numbers(type));
 }
 
 /// Whether a struct has room for a pointer outside its `count` fields.

@@ -7,6 +7,11 @@
 
 #include "with_overlap.hpp"
 
+/// A user's struct, whose name is like those of CUDA's vectors.
+struct dim2 {
+  float* values;
+};
+
 namespace {
 
 using namespace gantry_test;
@@ -117,6 +122,7 @@ struct only_declared;
 TEST_CASE_FIXTURE(with_probes, "a launch that is not fully described keeps its place") {
   const two_pointers both = {3, memory, memory};
   CHECK(KEEPS_ITS_PLACE(launch_plain<two_pointers>(s, both)));
+  CHECK(KEEPS_ITS_PLACE(launch_plain<dim2>(s, dim2{memory})));
   CHECK(KEEPS_ITS_PLACE(launch_described<scalar<"p", two_pointers, y_field, n_field>>(s, both)));
   CHECK(KEEPS_ITS_PLACE(launch_described<scalar<"p", float*>>(s, memory)));
   CHECK(KEEPS_ITS_PLACE(launch_plain<float* const*>(s, gpu.allocate<float*>(2))));

@@ -1,6 +1,7 @@
 // Compares one declared type with one compiled parameter, using all that is known of the latter.
 #pragma once
 
+#include <gantry/core/vectors.hpp>
 #include <gantry/impl/binary/entry.hpp>
 #include <gantry/impl/binary/match/spelling.hpp>
 
@@ -33,12 +34,7 @@ constexpr bool is_scalar_kind(type_kind kind) {
 
 /// "float4", "__half2" and their like, which nobody would declare equivalent to a number.
 constexpr bool is_cuda_vector(std::string_view name) {
-  const std::string_view stem = name.substr(0, name.find_first_of("1234"));
-  const std::string_view tail = name.substr(stem.size());
-  return name == "__nv_bfloat162" || ((tail.size() == 1 || tail == "4_16a" || tail == "4_32a") &&
-                                      is_one_of(stem,
-                                                " char uchar short ushort int uint long ulong "
-                                                "longlong ulonglong float double __half "));
+  return name == "__half2" || name == "__nv_bfloat162" || cuda_vector_named(name).lanes != 0;
 }
 
 /// "__nv_fp8_e4m3", "__nv_fp4x2_e2m1" and their like, which are formats of their own.
