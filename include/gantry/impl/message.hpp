@@ -62,7 +62,9 @@ GANTRY_DETAIL_COLD GANTRY_DETAIL_BODY status fail(errc code, const subject& abou
   append(message, {"gantry: ", about.kernel, about.kernel.empty() ? "" : ": "});
   if (about.argument != 0) append(message, {"argument ", about.argument, " "});
   if (!about.parameter.empty()) append(message, {"'", about.parameter, "' "});
-  if (made->reason.c_str()[0] == ',') message.pop_back();  // ", field 'q' is null"
+  if (about.argument != 0 && made->reason.starts_with("field '")) {
+    message.insert(message.size() - 1, ",");  // "argument 1 'p', field 'q' is null"
+  }
   append(message, {made->reason});
   set_line(*made, about.where.file_name(), about.where.line());
   return owner;

@@ -28,7 +28,7 @@ GANTRY_DETAIL_COLD inline status refuse_argument(const call& made, int index, er
   const parameter_description& parameter = made.signature.parameters[index];
   const int owner = parameter.place.owner >= 0 ? parameter.place.owner : index;
   std::string words = field_text(parameter);
-  if (!words.empty()) words = text({", ", words, " "});
+  if (!words.empty()) words += ' ';
   append(words, reason);
   return fail(code, {made.name(), made.where, owner + 1, made.signature.parameters[owner].name},
               {words});

@@ -54,9 +54,8 @@ GANTRY_DETAIL_BODY cudaError_t keep_outcome(const status& outcome, export_outcom
   kept.code = 0;
   if (outcome.ok()) return cudaSuccess;
   const failure& why = status_access::of(outcome);
-  // A field's reason opens with a comma, before which a caller of release 0.1 would put a space.
-  const char* reason = why.reason.c_str() + (why.reason.starts_with(", ") ? 2 : 0);
-  return keep_failure(kept, why.code, why.cuda_code, why.argument, reason, why.message.c_str());
+  return keep_failure(kept, why.code, why.cuda_code, why.argument, why.reason.c_str(),
+                      why.message.c_str());
 }
 
 }  // namespace detail

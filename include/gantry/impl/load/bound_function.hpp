@@ -33,8 +33,7 @@ GANTRY_DETAIL_COLD inline status relay_failure(const host_call& made, const expo
   subject about = {name, made.where};
   if (has_argument) about.argument = kept.argument;
   if (has_argument) about.parameter = made.signature.parameters[kept.argument - 1].name;
-  const bool is_of_field = has_argument && std::string_view(kept.reason).starts_with("field '");
-  return fail(static_cast<errc>(kept.code), about, {is_of_field ? ", " : "", kept.reason},
+  return fail(static_cast<errc>(kept.code), about, {kept.reason},
               static_cast<cudaError_t>(kept.cuda_code));
 }
 
