@@ -47,18 +47,16 @@ struct instance final : counted, host_callee {
 /// The model gives only a code. A fault is told apart, because it is not this call's doing.
 GANTRY_DETAIL_COLD inline status model_failure(const subject& about, errc code,
                                                std::string_view what) {
-  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  const cuda_result health = driver().stream_capture(cudaStreamPerThread, &capture);
+  const cuda_result health = state_of(cudaStreamPerThread).health;
   if (is_sticky(health.code)) return cuda_failure(about, health);
   return fail(code, about, {what, "; the model printed its reason on standard error"});
 }
 
 /// A container tracks its runs with an event that it later queries, which a captured one forbids.
 inline status check_not_capturing(CUstream stream, const subject& about) {
-  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  const cuda_result asked = driver().stream_capture(stream, &capture);
-  if (asked.failed()) return cuda_failure(about, asked);
-  if (capture == CU_STREAM_CAPTURE_STATUS_NONE) return {};
+  const auto [is_captured, health] = state_of(stream);
+  if (health.failed()) return cuda_failure(about, health);
+  if (!is_captured) return {};
   return fail(errc::unsupported, about,
               {"cannot be captured, because a model waits for its own earlier runs; call it "
                "outside the capture"});

@@ -116,7 +116,7 @@ struct driver_table {
   entry<CUdeviceptr, CUstream> free_in_order{library, "cuMemFreeAsync"};
   entry<CUdeviceptr, unsigned char, std::size_t, CUstream> set_bytes{library, "cuMemsetD8Async"};
 
-  // For the debugging modes.
+  // For waits, captures and the debugging modes.
   entry<CUstream> synchronize_stream{library, "cuStreamSynchronize"};
   entry<CUdeviceptr, CUdeviceptr, std::size_t, CUstream> copy{library, "cuMemcpyAsync"};
   entry<void*, std::size_t, unsigned> pin_host{library, "cuMemHostRegister_v2"};

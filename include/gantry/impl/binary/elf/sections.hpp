@@ -14,7 +14,6 @@ constexpr bool is_cubin(std::string_view bytes) {
 struct elf_section {
   enum : std::uint32_t {
     null = 0,
-    program_bits = 1,
     symbols = 2,
     strings = 3,
     relocations_with_addends = 4,
