@@ -49,7 +49,7 @@ class kernel_rewriter {
     for (std::size_t i = 1; i < bodies.size(); ++i) put_function(program_.functions[i], ";\n");
     for (std::size_t i = 1; i < bodies.size(); ++i) put_function(program_.functions[i], bodies[i]);
     put_kernel_head(program_.functions[0]);
-    return std::move(to_.out += bodies[0]);
+    return std::move(bodies[0].insert(0, to_.out));  // The body is most of it, and is not copied.
   }
 
  private:
@@ -103,6 +103,7 @@ class kernel_rewriter {
   }
 
   void put_body(const ptx_function& function) {
+    to_.out.reserve(128 * function.body.size());  // A guess, which saves most of the regrowth.
     to_.put({"\n{", record_registers});
     if (to_.is_in_kernel && program_.functions.size() > 1) {
       to_.put({".reg .b64 %gantry_table;\nmov.u64 %gantry_table, gantry_table;\n",

@@ -118,6 +118,13 @@ struct compiled_file {
   std::string_view bytes_of(const code_part& part) const {
     return code.substr(part.offset, part.size);
   }
+
+  /// Entries are large, so growing by doubling would add a third to the peak memory. `count` is a
+  /// guess from input that may be corrupt, and so is capped.
+  void expect_entries(std::size_t count) {
+    const std::size_t needed = entries.size() + (count < 65536 ? count : 65536);
+    if (needed > 2 * entries.capacity()) entries.reserve(needed);
+  }
 };
 
 /// CUDA allows 32,764 bytes of parameters, and so no more parameters than that.

@@ -123,6 +123,9 @@ class cubin_reader {
     for (std::uint32_t i = 1; i < elf_.section_count(); ++i) {
       if (defect found = read_section(i, target); !found.empty()) return found;
     }
+    std::size_t kernels = 0;
+    for (std::uint64_t i = 1; i < symbols_.size(); ++i) kernels += is_kernel(symbols_[i]) ? 1U : 0U;
+    file.expect_entries(kernels);
     for (std::uint64_t i = 1; i < symbols_.size(); ++i) {
       if (defect found = read_symbol(symbols_[i], target, file); !found.empty()) return found;
     }
@@ -170,10 +173,14 @@ class cubin_reader {
     return entries.size() % size == 0 && section.info < elf_.section_count();
   }
 
+  static bool is_kernel(const elf_symbol& symbol) {
+    return symbol.is_function && (symbol.other & kernel_mark) != 0 && symbol.section != 0;
+  }
+
   defect read_symbol(const elf_symbol& symbol, architecture target, compiled_file& file) {
     std::string_view name;
     if (defect found = elf_.name_symbol(symbols_, symbol, name); !found.empty()) return found;
-    if (!symbol.is_function || (symbol.other & kernel_mark) == 0 || symbol.section == 0) return {};
+    if (!is_kernel(symbol)) return {};
 
     const std::string_view code = elf_.contents(elf_.section(symbol.section));
     if (name.empty() || code.empty() || !fits(code, symbol.value, symbol.size)) {

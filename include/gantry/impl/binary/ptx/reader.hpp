@@ -37,6 +37,7 @@ class ptx_reader {
     if (target.number == 0) return expected("an architecture after '.target'");
     target.is_virtual = true;
 
+    file.expect_entries(count_of(".entry"));
     while (!tokens_.peek().empty()) {
       if (defect found = read_statement(file, target); !found.empty()) return found;
     }
@@ -44,6 +45,13 @@ class ptx_reader {
   }
 
  private:
+  std::size_t count_of(std::string_view word) const {
+    std::size_t count = 0;
+    for (std::size_t at = text_.find(word); at != text_.npos; at = text_.find(word, at + 1))
+      ++count;
+    return count;
+  }
+
   defect expected(std::string_view what) const {
     if (tokens_.is_last()) return text({"is truncated: its PTX ends before ", what});
     return text({"is corrupt: line ", tokens_.line(), " of its PTX lacks ", what});
