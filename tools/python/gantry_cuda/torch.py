@@ -1,6 +1,7 @@
 """Makes a PyTorch operator of a function of gantry's, so that torch.compile keeps it in a graph."""
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -134,7 +135,8 @@ def custom_op(name: str, function: Callable[..., Any], /) -> Any:
     if first["has_result"]:
         raise refusal(name, "returns a value, which tracing could not know without running it")
     arguments = _arguments(name, first)
-    names = [each["name"] for each in arguments]
+    # A call finds an interned keyword by its address, and any other by its text.
+    names = [sys.intern(each["name"]) for each in arguments]
     mutated = [each["name"] for each in arguments if each["role"] in _WRITTEN]
     outputs = sum(
         each["if_omitted"] == "output" and _is_allocated(each) for each in first["parameters"]
