@@ -1,6 +1,5 @@
 // What an export and a caller built with another compiler or release of gantry say to each other.
-// docs/reference/host-functions.md gives the layouts. A later release may append fields, and sizes
-// say so.
+// docs/internals/abi.md gives the layouts. A later release may append fields, and sizes say so.
 #pragma once
 
 #include <gantry/launcher/host_callee.hpp>

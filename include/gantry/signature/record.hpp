@@ -1,4 +1,4 @@
-// Writes a signature record at compile time. docs/reference/formats.md gives the layout.
+// Writes a signature record at compile time. docs/internals/abi.md gives the layout.
 #pragma once
 
 #include <gantry/signature/description.hpp>

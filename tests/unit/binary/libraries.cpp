@@ -69,7 +69,7 @@ std::string u32(std::uint64_t value) {
 
 std::string block(const std::string& contents) { return u32(contents.size()) + contents; }
 
-/// The record of `void(scalar<"n", int>)` as docs/reference/formats.md lays it out, with `extra` in
+/// The record of `void(scalar<"n", int>)` as docs/internals/abi.md lays it out, with `extra` in
 /// each block.
 std::string documented_record(const std::string& extra, std::uint32_t version = 1,
                               std::uint32_t kind = 2) {

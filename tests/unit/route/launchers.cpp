@@ -48,7 +48,7 @@ any_launcher bound_from_library(const char* name) {
   return without_config(gantry::bind<host_copy_signature>(library, name));
 }
 
-/// Reads the outcome by the layout in docs/reference/host-functions.md.
+/// Reads the outcome by the layout in docs/internals/abi.md.
 verdict call_from_c(gantry::stream on, const copy_call& call) {
   struct last_call {
     std::int32_t code, cuda_code, argument;

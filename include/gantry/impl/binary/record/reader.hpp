@@ -1,5 +1,5 @@
-// Reads a signature record, from a file or from a loaded library. docs/reference/formats.md gives
-// the layout.
+// Reads a signature record, from a file or from a loaded library. docs/internals/abi.md gives the
+// layout.
 #pragma once
 
 #include <gantry/impl/binary/bytes.hpp>
