@@ -90,30 +90,37 @@ class sliced_program {
   gantry::device_buffer<slices> on_device_;
 };
 
+// It waits for the stream, and seldom for the device. Under compute-sanitizer, a wait for the
+// device gets slower with each of these programs, until it takes seconds.
 TEST_CASE_FIXTURE(with_stream, "random programs that overlap give the bytes of plain launches") {
   constexpr unsigned steps = 20;
+  constexpr std::size_t length = 1L * sliced_program::height * sliced_program::pitch;
+  constexpr std::size_t size = length * sizeof(unsigned);
+  std::vector<gantry::device_buffer<unsigned>> all(sliced_program::matrices);
+  std::vector<unsigned*> memory;
+  memory.reserve(all.size());
+  for (auto& each : all) {
+    each = gantry::device_buffer<unsigned>(length);
+    memory.push_back(each.data());
+  }
+
   std::uint64_t wide_steps = 0;
   for (unsigned seed = 0; seed < 40; ++seed) {
     INFO("seed ", seed);
+    const sliced_program program(seed, memory.data());
     const auto result_of = [&](gantry::replay* step) {
-      std::vector<gantry::device_buffer<unsigned>> all(sliced_program::matrices);
-      std::vector<unsigned*> memory;
-      memory.reserve(all.size());
-      for (auto& each : all) {
-        each = to_device(
-            std::vector<unsigned>(1L * sliced_program::height * sliced_program::pitch, 1));
-        memory.push_back(each.data());
-      }
-      const sliced_program program(seed, memory.data());
+      for (unsigned* each : memory) REQUIRE_CUDA(cudaMemsetAsync(each, 1, size, on));
       for (unsigned time = 0; time < steps; ++time) {
         const auto body = [&](gantry::stream s) { program(s, time); };
         step != nullptr ? (*step)(on, body) : body(on);
         wide_steps += step != nullptr && step->counts().width > 1 ? 1 : 0;
       }
-      std::vector<std::vector<unsigned>> bytes;
-      bytes.reserve(all.size());
-      for (const auto& each : all) bytes.push_back(to_host(each));
-      return bytes;
+      std::vector<unsigned> values(memory.size() * length);
+      for (std::size_t i = 0; i < memory.size(); ++i) {
+        REQUIRE_CUDA(cudaMemcpyAsync(&values[i * length], memory[i], size, cudaMemcpyDefault, on));
+      }
+      REQUIRE_CUDA(cudaStreamSynchronize(on));
+      return values;
     };
     gantry::replay step({.overlap = true, .strict = seed % 5 == 4});
     CHECK(result_of(&step) == result_of(nullptr));
