@@ -41,9 +41,11 @@ def processor_seconds(command: list[str]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def median_seconds(commands: list[list[str]], rounds: int) -> list[float]:
+def mean_seconds(commands: list[list[str]], rounds: int) -> list[float]:
+    """A shared machine has fast and slow spells. A short command often falls wholly within one, so
+    its median or its least time would not compare with that of a long command."""
     times = [[processor_seconds(command) for command in commands] for _ in range(rounds)]
-    return [statistics.median(each) for each in zip(*times, strict=True)]
+    return [statistics.mean(each) for each in zip(*times, strict=True)]
 
 
 def report(title: str, seconds: dict[str, float], targets: dict[str, float]) -> None:
@@ -60,7 +62,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nvcc", default="nvcc")
     parser.add_argument("--cccl", help="the folder that holds cuda/launch")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
     ways = {"<<<>>>": [], "gantry, compiled": COMPILED, "gantry, header-only": HEADER_ONLY}
     rivals = {"CCCL <cuda/launch>": ["-DWITH_CCCL", f"-I{options.cccl}"]} if options.cccl else {}
@@ -75,12 +77,12 @@ def main() -> None:
             return [options.nvcc, *common, *flags, str(source)]
 
         every = ways | rivals
-        times = median_seconds([nvcc(one, *flags) for flags in every.values()], options.rounds)
+        times = mean_seconds([nvcc(one, *flags) for flags in every.values()], options.rounds)
         report("a file with one launch, not optimised", dict(zip(every, times, strict=True)), {})
 
         commands = [nvcc(one, "-O2", *flags) for flags in every.values()]
         commands += [nvcc(many, "-O2", *flags) for flags in ways.values()]
-        times = median_seconds(commands, options.rounds)
+        times = mean_seconds(commands, options.rounds)
 
     first = dict(zip(every, times, strict=False))
     added = {
