@@ -23,6 +23,6 @@ else()
   endforeach()
 endif()
 
-# The other three have both languages, an installed package and a subfolder between them.
-set_property(TEST consumer.clang consumer.moved_prefix consumer.fetch_content
+# The other two have both languages, an installed package and a subfolder between them.
+set_property(TEST consumer.find_package consumer.clang consumer.moved_prefix consumer.fetch_content
   APPEND PROPERTY LABELS slow)

@@ -35,6 +35,7 @@ function(check_alone dependency pattern)
     list(APPEND ARGN -isystem "${folder}")
   endforeach()
   gantry_add_python_test(${name} alone.py "${include_dir}" ${matching} -- ${ARGN})
+  set_property(TEST ${name} APPEND PROPERTY LABELS slow)
 endfunction()
 
 set(cxx "${CMAKE_CXX_COMPILER}" ${host_flags})
@@ -50,7 +51,7 @@ check_alone(xla xla ${cxx} -Wno-pedantic)
 # Where CUDA 13 keeps CCCL.
 list(TRANSFORM toolkit_includes APPEND /cccl OUTPUT_VARIABLE cccl)
 gantry_add_python_test(headers.alone alone.py "${include_dir}" ${headers} -- ${cxx} ${cccl})
-set_property(TEST headers.alone headers.alone.cutlass APPEND PROPERTY LABELS slow)
+set_property(TEST headers.alone APPEND PROPERTY LABELS slow)
 gantry_add_python_test(headers.layering layering.py "${include_dir}")
 
 gantry_add_project_test(headers.toolchains toolchains.cmake)
