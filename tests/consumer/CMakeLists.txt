@@ -23,6 +23,6 @@ else()
   endforeach()
 endif()
 
-# The other two have both languages, an installed package and a subfolder between them.
+# Of these six, CI runs archive (CUDA, installed) and add_subdirectory (C++, in a subfolder).
 set_property(TEST consumer.find_package consumer.clang consumer.moved_prefix consumer.fetch_content
   APPEND PROPERTY LABELS slow)
